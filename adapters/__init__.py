@@ -1,0 +1,1 @@
+"""The pipeline's protocols on SQL, Redis, HTTP and files."""

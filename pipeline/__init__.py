@@ -1,0 +1,1 @@
+"""Events, review state, the graph, its nodes and the use cases."""

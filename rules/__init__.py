@@ -1,0 +1,1 @@
+"""Rule language, list formats and matching. Takes values and returns values."""

@@ -1,0 +1,1 @@
+"""Watchlists: the common entry, the publishers' formats, and screening against them."""

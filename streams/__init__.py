@@ -1,0 +1,1 @@
+"""Kafka: topics, the stage runner, delivery and the audit sink."""
