@@ -1,0 +1,14 @@
+"""Something found out about a supplier, before any rule says what to do about it."""
+
+from typing import Any
+
+from pydantic import Field
+
+from rules.values import Frozen
+
+
+class Finding(Frozen):
+    key: str  # equal while the finding is the same one, so that a person can clear it
+    message: str
+    evidence: dict[str, Any] = Field(default_factory=dict)
+    certain: bool = False  # only a certain finding can reject

@@ -1,0 +1,3 @@
+from vetline.cli import main
+
+main()
