@@ -1,0 +1,1 @@
+"""Name matching: keys for equal names, and an index for similar ones."""
