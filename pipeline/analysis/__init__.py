@@ -1,0 +1,1 @@
+"""A language model reads documents; only what it can quote is kept."""

@@ -1,0 +1,1 @@
+"""What patterns alone can read in a document."""

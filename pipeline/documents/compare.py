@@ -1,0 +1,134 @@
+"""What a document says of the supplier, against what was submitted."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from decimal import Decimal
+from itertools import groupby
+
+from pipeline.documents.fields import LabelledField
+from pipeline.documents.masking import mask_numbers
+from pipeline.events import Order
+from rules.finding import Finding
+from rules.names.keys import name_key
+from rules.party import Party
+from rules.related.addresses import same_address
+from rules.related.identifiers import account_key, identifier_key, mask
+from rules.related.phones import same_phone
+from rules.values import fingerprint
+
+MAX_PARTIES = 100
+_WORDS = {"license_no": "licence number", "legal_representative": "legal representative", "account": "bank account"}
+
+
+def discrepancies(fields: Sequence[LabelledField], supplier: Party, order: Order | None) -> tuple[Finding, ...]:
+    found: dict[str, Finding] = {}
+    for _, of_document in groupby(fields, lambda field: field.document):
+        listed = list(of_document)
+        own = _suppliers_fields(listed, supplier, order)
+        for finding in (*_differences(own, supplier), *_total_differs(listed, order)):
+            found.setdefault(finding.key, finding)
+    return tuple(found.values())
+
+
+def named_parties(fields: Sequence[LabelledField]) -> tuple[Party, ...]:
+    """Everyone that the documents name, the buyer included. Details without a name are the supplier's."""
+    parties = [Party(name=field.value) for field in fields if field.detail == "account_holder"]
+    for block in _blocks(fields):
+        values = {field.kind: field.value for field in reversed(block) if field.detail != "account_holder"}
+        if "name" in values or block[0].role in ("supplier", "unstated"):
+            parties.append(
+                Party(
+                    name=values.get("name", ""),
+                    license_no=values.get("license_no", ""),
+                    address=values.get("address", ""),
+                    legal_representative=values.get("legal_representative", ""),
+                    phones=tuple(field.value for field in block if field.kind == "phone")[:10],
+                    bank_account=values.get("account", ""),
+                )
+            )
+    return tuple(party for party in dict.fromkeys(parties) if party != Party())[:MAX_PARTIES]
+
+
+def _blocks(fields: Sequence[LabelledField]) -> list[list[LabelledField]]:
+    blocks: dict[tuple[int, int, str], list[LabelledField]] = {}
+    for field in fields:
+        blocks.setdefault((field.document, field.block, field.role), []).append(field)
+    return list(blocks.values())
+
+
+def _suppliers_fields(fields: list[LabelledField], supplier: Party, order: Order | None) -> list[LabelledField]:
+    """Where a document names the supplier, the other parties that it names are not the supplier."""
+    ours = {name_key(name) for name in (supplier.name, *supplier.aliases)}
+    buyer = name_key(order.buyer) if order and order.buyer else None
+    blocks = [
+        (block, {name_key(field.value) for field in block if field.kind == "name" and not field.detail})
+        for block in _blocks(fields)
+    ]
+    named = any(names & ours for block, names in blocks if block[0].role != "other")
+    own: list[LabelledField] = []
+    for block, names in blocks:
+        if names & ours or (block[0].role in ("supplier", "unstated") and buyer not in names and not (named and names)):
+            own += block
+    return own
+
+
+def _differences(fields: list[LabelledField], supplier: Party) -> Iterator[Finding]:
+    def by(key: Callable[[str], object]) -> Callable[[str, str], bool]:
+        return lambda one, other: key(one) == key(other)
+
+    record: dict[str, tuple[Sequence[str], Callable[[str, str], bool]]] = {
+        "name": ((supplier.name, *supplier.aliases), by(name_key)),
+        "license_no": ((supplier.license_no,), by(identifier_key)),
+        "account": ((supplier.bank_account,), _same_account),
+        "legal_representative": ((supplier.legal_representative,), by(name_key)),
+        "address": (
+            (supplier.address,),
+            lambda one, other: name_key(one) == name_key(other) or same_address(one, other),
+        ),
+        "phone": (supplier.phones, lambda one, other: name_key(one) == name_key(other) or same_phone(one, other)),
+    }
+    for kind, (submitted, same) in record.items():
+        if not any(submitted):
+            continue
+        stated = [field for field in fields if field.kind == kind]
+        differing = [field for field in stated if not any(same(field.value, value) for value in submitted if value)]
+        # A firm has several addresses, phones and numbers. A second payee or account is how payments get diverted.
+        if len(differing) < len(stated):
+            differing = [field for field in differing if kind == "account" or field.detail == "account_holder"]
+        for field in differing[:5]:
+            yield _finding(field, submitted[0])
+
+
+def _same_account(one: str, other: str) -> bool:
+    """An IBAN holds the domestic account number, and invoices print both."""
+    short, long = sorted((account_key(one) or name_key(one), account_key(other) or name_key(other)), key=len)
+    return short == long or (long[:2].isalpha() and len(short) >= 6 and short in long)
+
+
+def _total_differs(fields: list[LabelledField], order: Order | None) -> Iterator[Finding]:
+    totals = [field for field in fields if field.detail == "total"]
+    if order and order.amount is not None and totals and all(_amount(each.value) != order.amount for each in totals):
+        yield _finding(totals[0], f"{order.amount:f} {order.currency}".strip())
+
+
+def _amount(value: str) -> Decimal:
+    number = Decimal(re.findall(r"-?\d+(?:\.\d+)?", re.sub("[,，]", "", value))[0])
+    return number * (10**8 if "亿" in value else 10**4 if "万" in value else 1)
+
+
+def _finding(field: LabelledField, submitted: str) -> Finding:
+    hide = mask if field.kind == "account" else str if field.kind in ("license_no", "phone") else mask_numbers
+    stated, recorded = hide(field.value), hide(submitted)
+    what = "account holder" if field.detail == "account_holder" else _WORDS.get(field.kind, field.kind)
+    return Finding(
+        key=fingerprint(field.kind, name_key(field.value), name_key(submitted)),
+        message=f"Document {field.document + 1} gives the {what} as {stated}; the record has {recorded}",
+        evidence={
+            "kind": field.kind,
+            "stated": stated,
+            "submitted": recorded,
+            "document": field.document,
+            "start": field.start,
+            "end": field.end,
+        },
+    )

@@ -1,0 +1,150 @@
+"""Labelled fields, lifted out of a document with their positions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice, pairwise
+
+from pipeline.documents.labels import FIELDS, PARTIES, Kind, Role, label_pattern, party_pattern
+from pipeline.documents.values import locate_values
+from rules.values import Frozen
+
+MAX_FIELDS = 200
+MAX_LABELS = 2000
+_LONGEST_LABEL = 40
+_BLOCK_GAP = 120  # this much text without a label ends a party's block
+
+
+class LabelledField(Frozen):
+    kind: Kind
+    value: str
+    document: int = 0
+    start: int = 0
+    end: int = 0
+    detail: str = ""  # registered, operating, account_holder, payee, total or established
+    role: Role = "unstated"
+    block: int = 0  # fields of one document that share a block describe one party
+
+
+@dataclass(frozen=True)
+class _Label:
+    start: int
+    end: int
+    party: str
+    field: str
+
+
+@dataclass
+class _Block:
+    number: int
+    role: Role = "unstated"
+    named: bool = False
+
+
+def lift_fields(text: str, document: int) -> tuple[LabelledField, ...]:
+    return tuple(islice(_fields(text, document), MAX_FIELDS))
+
+
+def _fields(text: str, document: int) -> Iterator[LabelledField]:
+    blocks = _Blocks(text)
+    labels = chain(islice(_labels(text), MAX_LABELS), [_Label(len(text), len(text), "", "")])
+    for label, following in pairwise(labels):
+        block = blocks.enter(label)
+        kind, detail, _ = FIELDS[label.field or "company"]
+        if kind is None:
+            continue
+        for found, start, end in locate_values(kind, text, label.start, label.end, following.start):
+            if found == "name" and not detail:
+                if label.field == "name" and not label.party and _names_something_else(text, label, block):
+                    continue
+                block.named = True
+            yield LabelledField(
+                kind=found,
+                value=text[start:end],
+                document=document,
+                start=start,
+                end=end,
+                detail=detail,
+                role="supplier" if detail == "payee" and not label.party else block.role,
+                block=block.number,
+            )
+
+
+def _labels(text: str) -> Iterator[_Label]:
+    """Labels before a colon; and, as on a licence or in a table, at the start of a line before a gap or its end."""
+    done = 0
+    ends = r"(?P<colon>[:：])|(?<=[一-鿿）])[ \u3000]|\t|(?<=\S)(?:  |\r?$)"
+    for end in re.finditer(ends, text, re.M):
+        window = max(done, end.start() - _LONGEST_LABEL)
+        if end["colon"]:
+            found = label_pattern().search(text, window, end.start())
+        else:
+            line = max(text.rfind("\n", window, end.start()), text.rfind("\t", window, end.start())) + 1
+            if (not line and window) or re.match(r"\s*[:：（(]", text[end.end() : end.end() + 10]):
+                continue
+            found = label_pattern().match(text, end.start() - len(text[line : end.start()].lstrip()), end.start())
+        if not found:
+            continue
+        field = next((key for key in FIELDS if found[key]), "")
+        if field or found["party"]:
+            done = end.end()
+            yield _Label(found.start(), done, found["party"] or "", field)
+
+
+def _names_something_else(text: str, label: _Label, block: _Block) -> bool:
+    """A bare "Name" is also a signatory's, and the tail of labels such as 设备名称."""
+    if re.match(r"[^\W\d]|[a-z] ", text[max(label.start - 1, 0) : label.start], re.I):
+        return True
+    if text[label.start].isascii():
+        before = text[max(label.start - 80, 0) : label.start]
+        return block.named or block.role == "unstated" or bool(re.search(r"(?i)\bby\b|/s/|signature", before))
+    return block.named
+
+
+class _Blocks:
+    """Follows whose fields are being listed, also where two parties sign side by side."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._double_spaced = len(re.findall(r"\n[ \t\r]*\n", text)) * 2.2 >= text.count("\n") > 6
+        self._count = self._position = 0
+        self._columns = [_Block(0)]
+        self._heading_line = False
+        self._on_line: Counter[str] = Counter()
+        self._declared: dict[str, Role] = {}
+
+    def enter(self, label: _Label) -> _Block:
+        between, self._position = self._text[self._position : label.start], label.end
+        if "\n" in between or self._text[label.start - 1 : label.start] == "\n":
+            self._heading_line = False
+            self._on_line.clear()
+        if label.party:
+            return self._party(label)
+        apart = len(between) > _BLOCK_GAP or (not self._double_spaced and re.search(r"\n[ \t\r]*\n", between))
+        last = self._columns[-1]
+        if apart and last.role != "unstated" and (last.named or between.strip()):
+            self._columns = [self._new("unstated")]
+        elif label.field == "company" and last.named and len(self._columns) == 1:
+            self._columns = [self._new(last.role)]
+        self._on_line[label.field] += 1
+        column = -1 if self._heading_line else min(self._on_line[label.field], len(self._columns)) - 1
+        return self._columns[column]
+
+    def _party(self, label: _Label) -> _Block:
+        keys = [str(each.lastgroup) for each in party_pattern().finditer(label.party)]
+        plain = [key for key in keys if not key.startswith("party_")]
+        role = PARTIES[plain[0]][0] if plain else self._declared.get(keys[0], PARTIES[keys[0]][0])
+        self._declared.update(dict.fromkeys(keys, role))
+        if label.field not in ("", "name", "company"):
+            for block in reversed(self._columns):
+                if block.role == role:
+                    return block
+        beside = self._heading_line and len(self._columns) == 1 and self._columns[0].role != role
+        self._columns = [*(self._columns if beside else ()), self._new(role)]
+        self._heading_line = True
+        return self._columns[-1]
+
+    def _new(self, role: Role) -> _Block:
+        self._count += 1
+        return _Block(self._count, role)

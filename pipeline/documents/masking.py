@@ -1,0 +1,35 @@
+"""Hides bank account and personal ID numbers in running text, and keeps every position as it was."""
+
+import re
+
+_LABELLED = (
+    r"(?i:[账帐][号户]|卡号|身份证号?码?|证件号码?|护照号?码?"
+    r"|\b(?:account|acct|a/c|iban|passport|ssn|social security|national insurance|id(?: card)?)\b\.?"
+    r"(?: ?(?:number|no\b\.?|#))?)(?:[\s:：#\"'为是]|is\b){0,8}"
+    r"(?P<labelled>[A-Z]{0,4}\d(?:[\dA-Z]|[ \-](?=[A-Z]{0,4}\d)){5,40})"
+)
+# Long, and neither private nor useless to the reader: credit codes, phones with a country or area code, decimals.
+_PUBLIC = r"(?<![\dA-Za-z])9[1-3][\dA-Z]{16}(?![\dA-Za-z])|\+\d{11,13}(?!\d)|(?<!\d)0\d{2,3}[ \-]\d{4}[ \-]?\d{3,4}(?![ \-]?\d)"
+_BARE = (
+    r"(?P<bare>(?<![A-Za-z\d])[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?"  # IBAN
+    r"|\d{12,}[Xx]?|(?<!\d)\d{4,6}(?:[ \-]\d{4,8}){2,7}(?:[ \-]\d{1,3}[Xx]?\b)?|(?<!\d)\d{3}-\d\d-\d{4}(?!\d))"
+)
+
+
+def mask_numbers(text: str, *known: str) -> str:
+    """`known` are numbers to hide wherever they stand, however short and however spaced."""
+    text = re.sub(f"{_LABELLED}|{_PUBLIC}|{_BARE}", _hide_match, text)
+    for number in known:
+        if len(characters := re.findall(r"[A-Za-z\d]", number)) >= 6:
+            text = re.sub(r"[ \-]?".join(characters), lambda found: _hide(found[0]), text)
+    return text
+
+
+def _hide_match(found: re.Match[str]) -> str:
+    if not found.lastgroup:
+        return found[0]
+    return found.string[found.start() : found.start(found.lastgroup)] + _hide(found[found.lastgroup])
+
+
+def _hide(number: str) -> str:
+    return re.sub(r"\w", "*", number[:-4]) + number[-4:]
