@@ -1,0 +1,41 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+export PATH := $(PATH):$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vetline/ollama/bin
+
+.PHONY: demo test lint services services-stop
+
+demo: .venv/runtime.stamp
+	@rm -rf .demo
+	VETLINE_HOME=.demo $(BIN)/vetline screen examples/suppliers.csv examples/orders.csv examples/events.jsonl --list examples/blacklist.csv
+	@echo
+	@echo 'To open the review console: VETLINE_HOME=.demo $(BIN)/vetline serve'
+
+test: .venv/dev.stamp
+	deploy/local/setup.sh
+	$(BIN)/pytest
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+services:
+	@deploy/local/setup.sh services
+	@$(PYTHON) -m deploy.local start
+
+services-stop:
+	@$(PYTHON) -m deploy.local stop
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "vetline needs Python 3.11 or newer: name one with PYTHON=")'
+	$(PYTHON) -m venv .venv
+
+.venv/runtime.stamp: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e .
+	@touch $@
+
+.venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/pip
+	$(INSTALL) -e '.[dev]'
+	@touch $@ .venv/runtime.stamp

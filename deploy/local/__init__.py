@@ -1,0 +1,1 @@
+"""Real servers as local processes, for tests, chaos runs, benchmarks and `make services`."""

@@ -1,0 +1,52 @@
+#!/usr/bin/env bash
+# Installs the programs that are missing, or says what to install where it may not.
+#   setup.sh services   what `make services` needs
+#   setup.sh            what `make test` needs
+set -euo pipefail
+
+ollama_prefix="${XDG_CACHE_HOME:-$HOME/.cache}/vetline/ollama"
+PATH="$PATH:$ollama_prefix/bin"
+debian=() brew=()
+
+has() { command -v "$1" >/dev/null; }
+need() { debian+=("$1"); brew+=("$2"); }
+has_java_17() { has java && [[ $(java -version 2>&1) =~ version\ \"([0-9]+) ]] && ((BASH_REMATCH[1] >= 17)); }
+has_cjk_font() { [[ $OSTYPE == darwin* ]] || { has fc-list && [[ -n $(fc-list :lang=zh) ]]; }; }
+
+has_java_17 || need default-jre-headless openjdk
+has mvn || need maven maven
+has redis-server || need redis-server redis
+has ps || need procps ""
+if [[ ${1:-} != services ]]; then
+    has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || need postgresql postgresql
+    has kcat || need kcat kcat
+    has openssl || need openssl openssl
+    has chromium || need chromium chromium
+    has_cjk_font || need "fontconfig fonts-wqy-microhei" ""
+    has promtool || need prometheus prometheus
+fi
+
+if ((${#debian[@]})); then
+    if ! has apt-get; then
+        echo "Some programs are missing. With Homebrew: brew install ${brew[*]}" >&2
+        exit 1
+    elif ((EUID != 0)); then
+        echo "Some programs are missing. Run: sudo apt-get install --no-install-recommends ${debian[*]}" >&2
+        exit 1
+    fi
+    echo "Installing ${debian[*]}"
+    apt-get update -qq
+    # shellcheck disable=SC2048,SC2086  # an entry may name two packages
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -o DPkg::Lock::Timeout=300 --no-install-recommends ${debian[*]} >/dev/null
+fi
+
+if [[ ${1:-} != services ]] && ! has ollama; then
+    for conda in micromamba mamba conda; do
+        if has "$conda"; then
+            echo "Installing ollama into $ollama_prefix"
+            exec "$conda" create --yes --quiet --prefix "$ollama_prefix" --override-channels --channel conda-forge 'ollama=*=cpu*'
+        fi
+    done
+    echo "ollama is missing. Install it from https://ollama.com, or install micromamba and run this again." >&2
+    exit 1
+fi

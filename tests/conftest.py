@@ -1,0 +1,47 @@
+"""Real servers, each started when a test first needs it. A missing one fails the test."""
+
+import os
+
+import pytest
+
+from tests.support import servers
+
+
+@pytest.fixture(autouse=True)
+def clean_environment(monkeypatch, tmp_path_factory):
+    """Keeps the developer's own settings and data out of every test."""
+    for name in [name for name in os.environ if name.startswith("VETLINE_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("VETLINE_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    """The bootstrap address. Tests share the broker, so each takes its own topic prefix."""
+    with servers.kafka_server() as address:
+        yield address
+
+
+@pytest.fixture(scope="session")
+def redis_url():
+    with servers.redis_server() as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with servers.postgres_server() as url:
+        yield url
+
+
+@pytest.fixture
+def postgres_url(postgres_server):
+    with servers.fresh_database(postgres_server) as url:
+        yield url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database_url(request, tmp_path):
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'vetline.db'}"
+    return request.getfixturevalue("postgres_url")
