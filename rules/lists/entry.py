@@ -44,3 +44,8 @@ class Entry:
     accounts: tuple[str, ...] = ()
     people: tuple[str, ...] = ()
     owners: tuple[Owner, ...] = ()
+
+    @property
+    def programmes(self) -> list[str]:
+        """Why it is listed. An entry with no listings is only a record of who owns whom."""
+        return sorted({listing.programme or listing.source for listing in self.listings} - {""})

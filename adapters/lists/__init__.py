@@ -1,0 +1,1 @@
+"""Readers for watchlist files, and their downloads."""

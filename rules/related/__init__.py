@@ -1,0 +1,1 @@
+"""Related parties: identifiers, addresses, phones, links and ownership."""

@@ -1,0 +1,77 @@
+"""`vetline match`: look names up in watchlists."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import orjson
+import typer
+
+from adapters.lists.files import read_list
+from adapters.lists.table import read_names
+from pipeline.errors import Refused
+from rules.lists.entry import Entry
+from rules.names.index import NameIndex, NameMatch
+from rules.party import PartyType
+
+app = typer.Typer()
+
+
+@app.command()
+def match(
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Names to look up.")] = None,
+    lists: Annotated[
+        list[Path] | None, typer.Option("--list", help="A list file or folder; may be repeated. Default: stored lists.")
+    ] = None,
+    file: Annotated[Path | None, typer.Option(help="A table of names, with columns name and optional type.")] = None,
+    kind: Annotated[PartyType | None, typer.Option("--type", help="What a name is, unless the table says.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One line of JSON for each name.")] = False,
+) -> None:
+    """Look names up in watchlists. Every match at or above the alert threshold is shown, best first."""
+    queries: list[tuple[str, PartyType | None]] = [(name, None) for name in names or ()]
+    if file:
+        from adapters.files.tables import read_rows
+
+        queries += read_names(read_rows(file).rows)
+    if not queries:
+        raise Refused("give a name to look up, or a table of them with --file")
+    indexes = [(name, NameIndex([entry for entry in entries if entry.listings])) for name, entries in _load(lists)]
+    for name, stated in queries:
+        name = name.encode(errors="replace").decode()  # an argument may hold bytes that are not text
+        found = [_shown(title, hit) for title, index in indexes for hit in index.search(name, stated or kind)]
+        found.sort(key=lambda hit: -hit["score"])
+        print(orjson.dumps({"name": name, "matches": found}).decode() if as_json else _in_words(name, found))
+
+
+def _load(paths: Sequence[Path] | None) -> list[tuple[str, Sequence[Entry]]]:
+    if not paths:
+        raise Refused("name a list with --list")
+    loaded: list[tuple[str, Sequence[Entry]]] = []
+    for path in paths:
+        found = read_list(path)
+        for note in found.notes:
+            print(f"{path.name}: {note}", file=sys.stderr)
+        loaded.append((path.resolve().name.partition(".")[0], found.entries))
+    return loaded
+
+
+def _shown(title: str, hit: NameMatch) -> dict[str, Any]:
+    return {
+        "entry_id": hit.entry.id,
+        "name": hit.name.text,
+        "score": round(hit.score, 3),
+        "why": hit.why,
+        "list": title,
+        "listed_name": hit.entry.names[0].text,
+        "programmes": hit.entry.programmes,
+    }
+
+
+def _in_words(name: str, found: Sequence[dict[str, Any]]) -> str:
+    lines = [name if found else f"{name}: no match"]
+    for hit in found:
+        alias = "" if hit["name"] == hit["listed_name"] else f", an alias of {hit['listed_name']}"
+        where = ", ".join([f"{hit['list']} entry {hit['entry_id']}", *hit["programmes"]])
+        lines.append(f"  {hit['score']:.2f}  {hit['name']}{alias} ({where})\n        {hit['why']}")
+    return "\n".join(lines)
