@@ -21,7 +21,7 @@ Status = Literal[
     "unauthorized",
     "bad_request",
     "circuit_open",
-    "over_limit",  # of the prompt's size or the review's tokens; nothing was sent
+    "over_limit",  # of the model's context or the review's tokens
 ]
 
 

@@ -10,8 +10,9 @@ from pipeline.documents.labels import FIELDS, PARTIES, Kind, Role, label_pattern
 from pipeline.documents.values import locate_values
 from rules.values import Frozen
 
-MAX_FIELDS = 200
+MAX_OF_A_KIND = 50
 MAX_LABELS = 2000
+_MAX_CANDIDATES = 50_000
 _LONGEST_LABEL = 40
 _BLOCK_GAP = 120  # this much text without a label ends a party's block
 
@@ -43,7 +44,13 @@ class _Block:
 
 
 def lift_fields(text: str, document: int) -> tuple[LabelledField, ...]:
-    return tuple(islice(_fields(text, document), MAX_FIELDS))
+    counts: Counter[str] = Counter()
+    fields = []
+    for field in _fields(text, document):
+        counts[field.kind] += 1
+        if counts[field.kind] <= MAX_OF_A_KIND:  # by kind, so that a page of amounts cannot crowd out the account
+            fields.append(field)
+    return tuple(fields)
 
 
 def _fields(text: str, document: int) -> Iterator[LabelledField]:
@@ -75,7 +82,7 @@ def _labels(text: str) -> Iterator[_Label]:
     """Labels before a colon; and, as on a licence or in a table, at the start of a line before a gap or its end."""
     done = 0
     ends = r"(?P<colon>[:：])|(?<=[一-鿿）])[ \u3000]|\t|(?<=\S)(?:  |\r?$)"
-    for end in re.finditer(ends, text, re.M):
+    for end in islice(re.finditer(ends, text, re.M), _MAX_CANDIDATES):
         window = max(done, end.start() - _LONGEST_LABEL)
         if end["colon"]:
             found = label_pattern().search(text, window, end.start())

@@ -1,0 +1,189 @@
+"""Keeps what the model can prove. A pure function of the documents and the transcript, so replay makes no call."""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from pipeline.analysis.replies import ClaimedFact, ClaimedSignal, Findings, InvalidReply, parse_reply
+from pipeline.analysis.results import Analysis, Call, Dropped, Quoted, Signal, Transcript
+from pipeline.documents.fields import LabelledField
+from pipeline.documents.masking import mask_numbers
+from rules.party import Party, Shareholder
+
+MIN_QUOTE = 4
+MAX_QUOTE = 600
+MAX_PARTIES = 100
+
+
+def fold(text: str) -> str:
+    """Forgives whitespace and character width, and nothing else."""
+    return "".join(map(_narrow, "".join(text.split())))
+
+
+def _narrow(character: str) -> str:
+    if character < "\uff00" or character > "\uffef":
+        return character
+    narrow = unicodedata.normalize("NFKC", character)
+    return narrow if len(narrow) == 1 else character
+
+
+class Source:
+    """Text that the model saw, and its masked twin, from which whatever is kept is copied."""
+
+    def __init__(self, name: str, seen: str, masked: str, offset: int = 0) -> None:
+        self.name, self.seen, self.masked, self.offset = name, seen, masked, offset
+
+    @cached_property
+    def _folded(self) -> str:
+        return fold(self.seen)
+
+    @cached_property
+    def _positions(self) -> list[int]:
+        return [index for index, character in enumerate(self.seen) if not character.isspace()]
+
+    def locate(self, quote: str, value: str) -> tuple[slice, slice] | None:
+        """Of a folded quote, and of the folded value that it holds."""
+        first = self._folded.find(quote)
+        if first < 0:
+            return None
+        return self._span(first, len(quote)), self._span(first + quote.find(value), len(value))
+
+    def _span(self, first: int, length: int) -> slice:
+        return slice(self._positions[first], self._positions[first + length - 1] + 1) if length else slice(0)
+
+
+def ground(
+    texts: Sequence[str], transcript: Transcript, fields: Sequence[LabelledField] = (), account: str = ""
+) -> Analysis:
+    """`account` is the supplier's own bank account, masked wherever it stands."""
+    masked = [mask_numbers(text, account) for text in texts]
+    seen = masked if transcript.masked else texts
+    everything = [
+        *(Source(f"document:{number}", text, masked[number]) for number, text in enumerate(seen)),
+        *(Source(f"tool:{n}", each.text, mask_numbers(each.text, account)) for n, each in enumerate(transcript.tools)),
+        Source("record", transcript.record, mask_numbers(transcript.record, account)),
+    ]
+    failures = [transcript.failure] if transcript.failure else []
+    kept: list[Quoted] = []
+    dropped: list[Dropped] = []
+    read: dict[int, bool] = {}
+    for call in transcript.calls:
+        if call.task == "embed":
+            continue
+        sources = everything
+        if piece := call.piece:
+            part = slice(piece.start, piece.end)
+            whole = everything[piece.document]
+            sources = [Source(whole.name, whole.seen[part], whole.masked[part], piece.start)]
+        checked, failure = _check_call(call, sources, account)
+        failures += [f"{_name(call)}: {failure}"] if failure else []
+        if piece:
+            read[piece.document] = read.get(piece.document, True) and not failure
+        for item in checked:
+            if isinstance(item, Dropped):
+                dropped.append(item)
+            elif _of_another_party(item, fields):
+                reason = "the document gives it for another party"
+                dropped.append(Dropped(kind=item.kind, value=item.value, quote=item.quote, reason=reason))
+            else:
+                kept.append(item)
+    kept.sort(key=lambda item: -item.confidence)
+    signals = [item for item in kept if isinstance(item, Signal)]
+    facts = _distinct([item for item in kept if not isinstance(item, Signal)])
+    more = f" (and {len(failures) - 1} more)" if len(failures) > 1 else ""
+    return Analysis(
+        status="failed" if failures else "ok",
+        failure=mask_numbers(failures[0], account) + more if failures else "",
+        signals=tuple({signal.key: signal for signal in reversed(signals)}.values())[::-1],
+        facts=facts,
+        parties=tuple(dict.fromkeys(_parties(facts, signals)))[:MAX_PARTIES],
+        dropped=tuple(dropped),
+        documents_read=sum(read.values()),
+        warnings=(
+            *transcript.warnings,
+            *(f"The {each.tool} look-up failed: {each.error}" for each in transcript.tools if each.error),
+        ),
+    )
+
+
+def _name(call: Call) -> str:
+    return f"reading document {call.piece.document + 1}" if call.piece else f"the {call.task} step"
+
+
+def _check_call(call: Call, sources: list[Source], account: str) -> tuple[list[Quoted | Dropped], str]:
+    if call.outcome.status != "ok":
+        return [], f"{call.outcome.status} ({call.outcome.detail})"
+    if call.task == "plan":
+        return [], ""
+    try:
+        findings = parse_reply(Findings, call.outcome.reply)
+    except InvalidReply as error:
+        return [], f"invalid ({error})"
+    claims: list[ClaimedFact | ClaimedSignal] = [*findings.facts, *findings.signals]
+    checked = [_check(claim, sources, account) for claim in claims]
+    unfounded = sum(isinstance(item, Dropped) for item in checked)
+    mostly = unfounded * 2 > len(checked)
+    return checked, f"{unfounded} of {len(checked)} findings could not be verified" if mostly else ""
+
+
+def _check(claim: ClaimedFact | ClaimedSignal, sources: list[Source], account: str) -> Quoted | Dropped:
+    def safe(text: str) -> str:
+        return _one_line(mask_numbers(text, account))[:MAX_QUOTE]
+
+    def drop(reason: str) -> Dropped:
+        return Dropped(kind=claim.kind, value=safe(claim.value), quote=safe(claim.quote), reason=reason)
+
+    quote, value = fold(claim.quote), fold(claim.value)
+    if not MIN_QUOTE <= len(quote) <= MAX_QUOTE:
+        return drop(f"a quote has from {MIN_QUOTE} to {MAX_QUOTE} characters")
+    if value not in quote or (not value and (isinstance(claim, ClaimedFact) or claim.kind == "related_party")):
+        return drop("the value is not in the quote")
+    for source in sources:
+        if spans := source.locate(quote, value):
+            found = Quoted(
+                kind=claim.kind,
+                value=_one_line(source.masked[spans[1]])[:MAX_QUOTE],
+                confidence=claim.confidence,
+                quote=source.masked[spans[0]],
+                source=source.name,
+                start=source.offset + spans[0].start,
+                end=source.offset + spans[0].stop,
+            )
+            return Signal(**dict(found), message=safe(claim.message)) if isinstance(claim, ClaimedSignal) else found
+    return drop("the quote is not in the source")
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(character if character.isprintable() else " " for character in text).split())
+
+
+def _of_another_party(item: Quoted, fields: Sequence[LabelledField]) -> bool:
+    """The buyer's address, taken for the supplier's, would link every supplier with every other."""
+    return not isinstance(item, Signal) and any(
+        field.role in ("buyer", "other")
+        and item.source == f"document:{field.document}"
+        and item.start < field.end
+        and field.start < item.end
+        and fold(item.value) in fold(field.value)
+        for field in fields
+    )
+
+
+def _distinct(facts: list[Quoted]) -> tuple[Quoted, ...]:
+    first: dict[tuple[str, str], Quoted] = {}
+    for fact in facts:
+        first.setdefault((fact.kind, fold(fact.value)), fact)
+    return tuple(first.values())
+
+
+def _parties(facts: Sequence[Quoted], signals: Sequence[Signal]) -> Iterator[Party]:
+    yield from (Party(name=each.value) for each in signals if each.kind == "related_party" and each.value)
+    for fact in facts:
+        if not fact.value or fact.source == "record":
+            continue
+        if fact.kind == "shareholder":
+            yield Party(shareholders=(Shareholder(name=fact.value),))
+        elif fact.kind == "legal_representative":
+            yield Party(legal_representative=fact.value)
+        else:
+            yield Party(phones=(fact.value,)) if fact.kind == "phone" else Party(address=fact.value)
