@@ -108,7 +108,7 @@ def _workbook(data: bytes) -> list[Sheet]:
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions, which are not read
             for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True).worksheets:
                 if sheet.sheet_state == "visible":
-                    sheet.reset_dimensions()  # type: ignore[attr-defined]  # some exporters declare too few rows
+                    sheet.reset_dimensions()  # some exporters declare too few rows
                     rows = ([_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
                     cells = sum(len(row) for earlier in sheets for row in earlier.rows)
                     sheets.append(Sheet(_limited(rows, cells), "xlsx", sheet.title))

@@ -1,0 +1,96 @@
+"""Files of events: JSON, JSON Lines, CSV and xlsx."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from adapters.files.amounts import currency_code
+from adapters.files.attachments import inline_documents
+from adapters.files.content import decode_text, read_bytes
+from adapters.files.source import EventFile, Options, Row
+from adapters.files.table_events import read_table
+from adapters.files.tables import MAX_ROWS
+from pipeline.errors import Refused
+from pipeline.events import decode, encode, validate
+
+__all__ = ["EventFile", "Options", "Row", "read_events"]
+
+
+def read_events(path: Path, options: Options | None = None) -> EventFile:
+    """Every row, in order, as an event or a refusal. Raises `Refused` if the file as a whole cannot be read."""
+    options = options or Options()
+    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+    if suffix not in (".json", ".jsonl", ".ndjson"):
+        return read_table(path, options)
+    data = read_bytes(path)
+    try:
+        encoding = options.encoding or json.detect_encoding(data).removesuffix("-sig")
+        if encoding == "utf-8":  # a stray byte then spoils only its own event
+            text = data.decode("utf-8-sig", "surrogateescape")
+        else:
+            text, _ = decode_text(data, encoding)
+        pieces = _pieces(text, lines=suffix != ".json")
+        if not pieces:
+            raise Refused("it holds no events")
+    except Refused as error:
+        raise Refused(f"{path}: {error}") from None
+    rows = [_row(unit, number, piece, path.parent, options) for unit, number, piece in pieces]
+    return EventFile(path, "events", encoding, rows)
+
+
+def _pieces(text: str, lines: bool) -> list[tuple[str, int, str]]:
+    """The text of each event. Either layout is taken under either suffix."""
+    if text.count("\n") > 20 * MAX_ROWS:
+        raise Refused(f"it has more than {20 * MAX_ROWS:,} lines; split it")
+    spread = re.match(r"\s*(\{\s*[\r\n]|\[\s*[\r\n{])", text)
+    if spread or not lines:
+        try:
+            return _limited(("event", number, piece) for number, piece in enumerate(_values(text), 1))
+        except (ValueError, RecursionError) as error:
+            if not re.search(r"(?m)^\{.*\}\s*$", text):
+                cause = "it is nested too deeply" if isinstance(error, RecursionError) else error
+                raise Refused(f"not valid JSON: {cause}") from None
+    return _limited(
+        ("line", number, line) for number, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip("\x1a \t")
+    )
+
+
+def _limited(pieces: Iterator[tuple[str, int, str]]) -> list[tuple[str, int, str]]:
+    kept = []
+    for piece in pieces:
+        kept.append(piece)
+        if len(kept) > MAX_ROWS:
+            raise Refused(f"it has more than {MAX_ROWS:,} events; split it")
+    return kept
+
+
+def _values(text: str) -> Iterator[str]:
+    """Cut an array, or a run of values, apart without judging them, so that one bad event spoils no other."""
+    decoder = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+    gap = re.compile(r"[\s,]*")
+    text = text.rstrip("\x1a \t\r\n")
+    array = re.match(r"\s*\[", text)
+    if array and not text.endswith("]"):
+        raise ValueError("the array is not closed by ] at the end of the file")
+    position, end = (array.end(), len(text) - 1) if array else (0, len(text))
+    while (skipped := gap.match(text, position)) and skipped.end() < end:
+        _, position = decoder.raw_decode(text, skipped.end())
+        yield text[skipped.end() : position]
+
+
+def _row(unit: str, number: int, text: str, folder: Path, options: Options) -> Row:
+    raw = text.encode("utf-8", "surrogateescape" if re.search("[\udc80-\udcff]", text) else "replace")
+    try:
+        if re.search("[\udc80-\udcff]", text):
+            raise Refused("it is not UTF-8; if the whole file is in another encoding, give --encoding")
+        data = inline_documents(decode(raw), folder)
+        if options.currency and isinstance(order := data.get("order"), dict) and not order.get("currency"):
+            order["currency"] = currency_code(options.currency)
+        if validate(data).type == "supplier.review":
+            data |= {"baseline": True} if options.baseline else {}
+        elif options.baseline:
+            raise Refused("it is an order, and a supplier base holds only supplier.review events")
+        return Row(unit, number, encode(data))
+    except Refused as error:
+        return Row(unit, number, raw, str(error))

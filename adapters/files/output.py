@@ -1,0 +1,90 @@
+"""Tables written as CSV or xlsx, in which text stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import IO, Literal
+
+from pipeline.errors import Refused
+
+Rows = Iterable[Sequence[object]]
+Format = Literal["csv", "xlsx"]
+_PLAIN_NUMBER = r"-?(0|[1-9][0-9]{0,10})(\.[0-9]{1,4})?"  # few enough digits for a spreadsheet to show them all
+
+
+def format_of(path: Path) -> Format:
+    match path.suffix.lower():
+        case ".csv":
+            return "csv"
+        case ".xlsx":
+            return "xlsx"
+    raise Refused(f"cannot write {path}: the name must end in .csv or .xlsx")
+
+
+def write_table(target: Path | IO[bytes] | IO[str], rows: Rows, format: Format = "csv", separator: str = ",") -> None:
+    """Write to a path in the format of its suffix, or to a stream in `format`. Bytes of CSV start with Excel's BOM."""
+    if isinstance(target, io.TextIOBase):
+        csv.writer(target, delimiter=separator, lineterminator="\r\n").writerows(map(_inert_row, rows))
+        return
+    if (format_of(target) if isinstance(target, Path) else format) == "xlsx":
+        data = _workbook({"vetline": rows})
+    else:
+        text = io.StringIO(newline="")
+        write_table(text, rows, separator=separator)
+        data = text.getvalue().encode("utf-8-sig", "replace")
+    if isinstance(target, Path):
+        _save(target, data)
+    else:
+        target.write(data)  # type: ignore[arg-type]
+
+
+def write_workbook(path: Path, sheets: Mapping[str, Rows]) -> None:
+    _save(path, _workbook(sheets))
+
+
+def _save(path: Path, data: bytes) -> None:
+    try:
+        path.write_bytes(data)
+    except OSError as error:
+        raise Refused(f"cannot write {path}: {error.strerror}") from None
+
+
+def _inert_row(row: Sequence[object]) -> list[object]:
+    """An apostrophe before whatever a spreadsheet would run. A signed number runs nothing."""
+    return [
+        f"'{cell}"
+        if isinstance(cell, str) and re.match(r"\s*[=+@＝＋＠－-]", cell) and not re.fullmatch(r"-[\d.,£€$¥ ]*", cell)
+        else cell
+        for cell in row
+    ]
+
+
+def _workbook(sheets: Mapping[str, Rows]) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+
+    book = Workbook(write_only=True)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(re.sub(r"[\\/*?:\[\]'\x00-\x1f]", "_", name)[:28])
+        for row in rows:
+            cells = [WriteOnlyCell(sheet, _stored(value)) for value in row]
+            for cell in cells:
+                if isinstance(cell.value, str):
+                    cell.data_type = "s"  # or a leading = makes it a formula
+            sheet.append(cells)
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+def _stored(value: object) -> str | float | None:
+    if value is None or value == "":
+        return None
+    if isinstance(value, int | float):
+        return value
+    if isinstance(value, Decimal):
+        return float(value) if re.fullmatch(_PLAIN_NUMBER, str(value)) else str(value)
+    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", str(value))

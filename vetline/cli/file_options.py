@@ -1,0 +1,68 @@
+"""The flags of every command that reads files of events."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from adapters.files.amounts import SHARED_SIGNS, currency_code
+from adapters.files.source import Options
+from pipeline.errors import Refused
+
+_PANEL = "Reading files"
+
+Files = Annotated[list[Path], typer.Argument(help="CSV, xlsx, JSON or JSON Lines files.", show_default=False)]
+Column = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=HEADER",
+        help="The column that holds a field, such as amount=Gross. Repeat for more; FIELD= uses none.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Currency = Annotated[
+    str | None,
+    typer.Option("--currency", metavar="CODE", help="The currency of amounts that name none.", rich_help_panel=_PANEL),
+]
+DateFormat = Annotated[
+    str | None,
+    typer.Option("--date-format", metavar="STRFTIME", help="Such as %d/%m/%Y.", rich_help_panel=_PANEL),
+]
+DecimalMark = Annotated[
+    str | None,
+    typer.Option("--decimal-mark", metavar="MARK", help="A point or a comma.", rich_help_panel=_PANEL),
+]
+Encoding = Annotated[
+    str | None,
+    typer.Option("--encoding", metavar="NAME", help="Such as gb18030 or cp1252.", rich_help_panel=_PANEL),
+]
+SheetName = Annotated[
+    str | None,
+    typer.Option("--sheet", metavar="NAME", help="The sheet of a workbook.", rich_help_panel=_PANEL),
+]
+
+
+def file_options(
+    column: list[str] | None = None,
+    currency: str | None = None,
+    date_format: str | None = None,
+    decimal_mark: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    *,
+    base_currency: str = "CNY",
+    baseline: bool = False,
+) -> Options:
+    columns = {}
+    for pair in column or ():
+        field, equals, header = pair.partition("=")
+        if not equals:
+            raise Refused(f"--column takes FIELD=HEADER, such as name=Payee, not {pair!r}")
+        columns[field.strip()] = header.strip()
+    code = currency_code(currency) if currency else None
+    if code is not None and (code in SHARED_SIGNS or not (len(code) == 3 and code.isascii() and code.isalpha())):
+        raise Refused(f"--currency takes a code of three letters, such as CNY or GBP, not {currency!r}")
+    if decimal_mark not in (None, ".", ","):
+        raise Refused(f"--decimal-mark takes . or , and not {decimal_mark!r}")
+    return Options(columns, code, date_format, decimal_mark, encoding, sheet, base_currency, baseline)
