@@ -1,0 +1,85 @@
+"""Sending, where success means that the broker has the message."""
+
+import asyncio
+from collections.abc import Iterable
+from typing import Self
+
+from aiokafka import AIOKafkaProducer
+
+from pipeline.errors import Unavailable
+from streams.connection import Connection
+from streams.messages import Outgoing
+from streams.topics import MAX_DEAD_LETTER_BYTES
+
+
+class Producer:
+    """Connects at the first `send`. Messages with one topic and key keep their order.
+
+    `patience` is the seconds that a `send` may take; without it, a `send` outwaits a broker's outage.
+    """
+
+    def __init__(self, connection: Connection, patience: float | None = 30) -> None:
+        self._connection = connection
+        self._patience = patience
+        self._client: AIOKafkaProducer | None = None
+        self._connecting = asyncio.Lock()
+
+    async def send(self, messages: Iterable[Outgoing]) -> None:
+        """Returns when every message is acknowledged. If it raises, any of them may have arrived."""
+        client = None
+        try:
+            with self._connection.translated():
+                async with asyncio.timeout(self._patience):
+                    client = self._client or await self._connect()
+                    await self._deliver(client, messages)
+        except Exception as error:
+            if client is self._client:  # aiokafka's idempotent producer can stay stuck after a failure
+                await self.close()
+            if isinstance(error, TimeoutError):
+                raise Unavailable(f"Kafka at {self._connection.servers} did not answer in time") from None
+            raise
+
+    @staticmethod
+    async def _deliver(client: AIOKafkaProducer, messages: Iterable[Outgoing]) -> None:
+        receipts = [
+            # aiokafka refuses a message with neither key nor value.
+            await client.send(topic, value if key is not None else value or b"", key, headers=list(headers))
+            for topic, key, value, headers in messages
+        ]
+        for receipt in receipts:
+            await receipt
+
+    async def _connect(self) -> AIOKafkaProducer:
+        async with self._connecting:
+            if self._client is None:
+                client = AIOKafkaProducer(
+                    **self._connection.options(),
+                    enable_idempotence=True,
+                    compression_type="zstd",
+                    max_batch_size=256 * 2**10,
+                    max_request_size=MAX_DEAD_LETTER_BYTES,
+                )
+                try:
+                    await client.start()
+                except BaseException:
+                    await client.stop()
+                    raise
+                self._client = client
+            return self._client
+
+    async def close(self) -> None:
+        client, self._client = self._client, None
+        if client is None:
+            return
+        try:
+            await asyncio.wait_for(client.stop(), 1)
+        except TimeoutError:  # it would wait for ever to flush to a broker that is down
+            client._message_accumulator.fail_all(Unavailable(f"Kafka at {self._connection.servers} did not answer"))
+            client._sender.sender_task.cancel()
+            await client.client.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

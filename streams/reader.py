@@ -1,0 +1,54 @@
+"""Reading a topic outside any stage, for the command line."""
+
+from collections.abc import AsyncIterator, Mapping
+
+from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka.admin import AIOKafkaAdminClient
+
+from pipeline.errors import Refused
+from streams.connection import Connection
+from streams.messages import Incoming
+
+
+async def partitions(connection: Connection, topic: str) -> list[TopicPartition]:
+    async with connection.open(AIOKafkaAdminClient) as admin:
+        # Asking about a missing topic by name would create it, with the wrong settings, on some clusters.
+        if topic not in await admin.list_topics():
+            raise Refused(f"there is no topic {topic}: `vetline worker` creates it")
+        (description,) = await admin.describe_topics([topic])
+    return [TopicPartition(topic, each["partition"]) for each in description["partitions"]]
+
+
+async def read(
+    connection: Connection, topic: str, *, follow: bool = False, start: Mapping[int, int] | None = {}
+) -> AsyncIterator[Incoming]:
+    """What the topic holds now and, with `follow`, what comes later.
+
+    `start` has offsets by partition, and other partitions are read from the beginning. With None, all start at the end.
+    """
+    assigned = await partitions(connection, topic)
+    options = {"auto_offset_reset": "latest" if start is None else "earliest", "isolation_level": "read_committed"}
+    async with connection.open(AIOKafkaConsumer, **options) as consumer:
+        consumer.assign(assigned)
+        ends = await consumer.end_offsets(assigned)
+        for partition in assigned:
+            if start and partition.partition in start:
+                consumer.seek(partition, start[partition.partition])
+        while follow or any([await consumer.position(each) < end for each, end in ends.items()]):
+            for partition, records in (await consumer.getmany(timeout_ms=500, max_records=500)).items():
+                for record in records:
+                    if follow or record.offset < ends[partition]:
+                        yield record
+
+
+async def committed(connection: Connection, group: str, topic: str) -> dict[int, int]:
+    async with connection.open(AIOKafkaAdminClient) as admin:
+        offsets = await admin.list_consumer_group_offsets(group)
+    return {each.partition: found.offset for each, found in offsets.items() if each.topic == topic}
+
+
+async def commit(connection: Connection, group: str, topic: str, offsets: Mapping[int, int]) -> None:
+    by_partition = {TopicPartition(topic, partition): offset for partition, offset in offsets.items()}
+    async with connection.open(AIOKafkaConsumer, group_id=group, enable_auto_commit=False) as consumer:
+        consumer.assign(list(by_partition))
+        await consumer.commit(by_partition)

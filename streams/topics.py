@@ -1,0 +1,86 @@
+"""The topics' names and settings, and their creation."""
+
+import asyncio
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from aiokafka import errors
+from aiokafka.admin import AIOKafkaAdminClient, NewTopic
+
+from pipeline.errors import Refused, Unavailable
+from pipeline.events import MAX_EVENT_BYTES
+from streams.connection import Connection
+
+# Past the largest event, so that an oversize one arrives and becomes a dead letter.
+MAX_MESSAGE_BYTES = MAX_EVENT_BYTES + 2 * 2**20
+# Room for such a message and the headers that say what was wrong with it.
+MAX_DEAD_LETTER_BYTES = MAX_MESSAGE_BYTES + 2**20
+
+
+@dataclass(frozen=True)
+class Topics:
+    prefix: str = "vetline"
+    partitions: int = 6
+    replication: int | None = None  # by default 3, or every broker of a smaller cluster
+
+    @property
+    def orders(self) -> str:
+        return f"{self.prefix}.orders"
+
+    @property
+    def supplier_reviews(self) -> str:
+        return f"{self.prefix}.supplier-reviews"
+
+    @property
+    def inputs(self) -> tuple[str, str]:
+        return self.orders, self.supplier_reviews
+
+    @property
+    def decisions(self) -> str:
+        return f"{self.prefix}.decisions"
+
+    @property
+    def audit(self) -> str:
+        return f"{self.prefix}.audit"
+
+    @property
+    def dead_letters(self) -> str:
+        return f"{self.prefix}.dead-letters"
+
+    def stage(self, name: str) -> str:
+        return f"{self.prefix}.stage.{name}"
+
+    def group(self, name: str) -> str:
+        return f"{self.prefix}.{name}"
+
+    def all(self, stages: Iterable[str] = ()) -> list[str]:
+        return [*self.inputs, *map(self.stage, stages), self.decisions, self.audit, self.dead_letters]
+
+    def config(self, topic: str) -> dict[str, str]:
+        if topic in (self.decisions, self.audit):
+            return {"max.message.bytes": str(MAX_MESSAGE_BYTES), "cleanup.policy": "compact"}
+        limit = MAX_DEAD_LETTER_BYTES if topic == self.dead_letters else MAX_MESSAGE_BYTES
+        config = {"max.message.bytes": str(limit), "cleanup.policy": "delete"}
+        if topic == self.dead_letters:
+            config["retention.ms"] = "-1"  # a dead letter may be the only copy of its event
+        return config
+
+
+async def create_missing(connection: Connection, topics: Topics, names: Iterable[str]) -> None:
+    """Topics that exist are left as they are, so vetline needs no right to create where an operator has."""
+    async with connection.open(AIOKafkaAdminClient) as admin:
+        missing = set(names) - set(await admin.list_topics())
+        if not missing:
+            return
+        copies = topics.replication or min(3, len((await admin.describe_cluster())["brokers"]))
+        new = [NewTopic(name, topics.partitions, copies, topic_configs=topics.config(name)) for name in sorted(missing)]
+        for name, code, *detail in (await admin.create_topics(new)).topic_errors:
+            error = errors.for_code(code)
+            if error not in (errors.NoError, errors.TopicAlreadyExistsError):
+                kind = Unavailable if error.retriable else Refused
+                raise kind(f"cannot create the topic {name}: {next(filter(None, detail), error.__name__)}")
+        for _ in range(100):  # brokers learn of a new topic a moment after the controller
+            if missing <= set(await admin.list_topics()):
+                return
+            await asyncio.sleep(0.1)
+        raise Unavailable(f"the new topics are not ready: {', '.join(sorted(missing))}")
