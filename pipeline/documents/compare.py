@@ -5,15 +5,16 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 
+from rules.related.addresses import same_address
+from rules.related.identifiers import account_key, identifier_key, mask
+from rules.related.phones import same_phone
+
 from pipeline.documents.fields import LabelledField
 from pipeline.documents.masking import mask_numbers
 from pipeline.events import Order
 from rules.finding import Finding
 from rules.names.keys import name_key
 from rules.party import Party
-from rules.related.addresses import same_address
-from rules.related.identifiers import account_key, identifier_key, mask
-from rules.related.phones import same_phone
 from rules.values import fingerprint
 
 MAX_PARTIES = 100
@@ -35,7 +36,9 @@ def named_parties(fields: Sequence[LabelledField]) -> tuple[Party, ...]:
     parties = [Party(name=field.value) for field in fields if field.detail == "account_holder"]
     for block in _blocks(fields):
         values = {field.kind: field.value for field in reversed(block) if field.detail != "account_holder"}
-        if "name" in values or block[0].role in ("supplier", "unstated"):
+        if block[0].role in ("buyer", "other"):
+            parties.append(Party(name=values.get("name", "")))  # their details would link every supplier to every other
+        else:
             parties.append(
                 Party(
                     name=values.get("name", ""),
@@ -78,12 +81,12 @@ def _differences(fields: list[LabelledField], supplier: Party) -> Iterator[Findi
 
     record: dict[str, tuple[Sequence[str], Callable[[str, str], bool]]] = {
         "name": ((supplier.name, *supplier.aliases), by(name_key)),
-        "license_no": ((supplier.license_no,), by(identifier_key)),
+        "license_no": ((supplier.license_no,), by(lambda number: identifier_key(number) or name_key(number))),
         "account": ((supplier.bank_account,), _same_account),
         "legal_representative": ((supplier.legal_representative,), by(name_key)),
         "address": (
             (supplier.address,),
-            lambda one, other: name_key(one) == name_key(other) or same_address(one, other),
+            lambda one, other: name_key(one) == name_key(other) or same_address(one, other) is not False,
         ),
         "phone": (supplier.phones, lambda one, other: name_key(one) == name_key(other) or same_phone(one, other)),
     }

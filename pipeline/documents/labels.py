@@ -67,7 +67,7 @@ FIELDS: dict[str, tuple[Kind | None, str, str]] = {
     "address": ("address", "", "地址[、及]?电话|(?:联系|通讯|单位|公司)?地址|address"),
     "representative": ("legal_representative", "", "法定代表人|法人代表|legal representative"),
     "phone": ("phone", "", "(?:联系)?电话(?:号码)?|联系方式|手机号?|(?:tele)?phone(?: number| no\\.?)?|tel\\.?|mobile"),
-    "payee_account": ("account", "payee", "收款[账帐][号户]|iban|beneficiary account(?: number| no\\.?)?"),
+    "payee_account": ("account", "payee", "收款[账帐](?:号|户)|iban|beneficiary account(?: number| no\\.?)?"),
     "account": (
         "account",
         "",
@@ -92,7 +92,7 @@ FIELDS: dict[str, tuple[Kind | None, str, str]] = {
 
 def _loose(wordings: str) -> str:
     """Forms space out short Chinese labels to align them: 名    称."""
-    return re.sub(r"(?<=[一-鿿])(?=[一-鿿](?!\?))", lambda _: "[ \u3000]{0,8}", wordings)
+    return re.sub(r"([一-鿿]|\[账帐\])(?=[一-鿿](?![?\]])|\[账)", lambda found: found[0] + "[ \u3000]{0,8}", wordings)
 
 
 @cache

@@ -8,8 +8,11 @@ _LABELLED = (
     r"(?: ?(?:number|no\b\.?|#))?)(?:[\s:：#\"'为是]|is\b){0,8}"
     r"(?P<labelled>[A-Z]{0,4}\d(?:[\dA-Z]|[ \-](?=[A-Z]{0,4}\d)){5,40})"
 )
-# Long, and neither private nor useless to the reader: credit codes, phones with a country or area code, decimals.
-_PUBLIC = r"(?<![\dA-Za-z])9[1-3][\dA-Z]{16}(?![\dA-Za-z])|\+\d{11,13}(?!\d)|(?<!\d)0\d{2,3}[ \-]\d{4}[ \-]?\d{3,4}(?![ \-]?\d)"
+# Long, and neither private nor useless to the reader: credit codes, phones with a country or area code.
+_PUBLIC = (
+    r"(?<![\dA-Za-z])9[1-3][\dA-Z]{16}(?![\dA-Za-z])|\+\d{11,13}(?!\d)"
+    r"|(?<!\d)0\d{2,3}[ \-]\d{4}[ \-]?\d{3,4}(?![ \-]?\d)"
+)
 _BARE = (
     r"(?P<bare>(?<![A-Za-z\d])[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?"  # IBAN
     r"|\d{12,}[Xx]?|(?<!\d)\d{4,6}(?:[ \-]\d{4,8}){2,7}(?:[ \-]\d{1,3}[Xx]?\b)?|(?<!\d)\d{3}-\d\d-\d{4}(?!\d))"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pipeline.documents.labels import Kind
 
 _LONGEST = 300
-_LOT = r"[（(]?(?:第?[\w一-十]{1,3}(?:包|标段|标包)|(?:包|标段|标包|标项|包组)[\d一二三四五六七八九十A-Z]{1,3})[）)]?[\s:：、]+"
+_LOT = r"[（(]?(?:第?\w{1,3}(?:包|标段|标包)|(?:包|标段|标包|标项|包组)\w{1,3})[）)]?[\s:：、]+"
 _PHONE = r"[+＋(（]{0,2}\d[\d \-－()（）.]{5,20}\d"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _CURRENCY = r"(?:人民币|[¥￥$£€]|(?-i:[A-Z]{3}))"

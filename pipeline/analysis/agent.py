@@ -1,0 +1,169 @@
+"""The subgraph that consults the model: read, plan, execute, assess. It only records; `ground` draws conclusions."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langsmith import tracing_context
+
+from pipeline.analysis.grounding import fold, ground
+from pipeline.analysis.material import Material
+from pipeline.analysis.pieces import cut, estimate_tokens, fit
+from pipeline.analysis.ports import Budget, Model, Question, Tool
+from pipeline.analysis.prompts import Prompts
+from pipeline.analysis.replies import Findings, Plan, parse_reply
+from pipeline.analysis.results import Analysis, Call, Piece, Step, ToolResult, Transcript
+from pipeline.analysis.similar import CaseIndex
+from pipeline.errors import Unavailable
+
+_SUMMARY_TOKENS = 4000
+_RESULT_TOKENS = 800
+_QUERY_LENGTH = 200
+
+
+@dataclass(frozen=True)
+class Job:
+    material: Material
+    model: Model
+    prompts: Prompts
+    budget: Budget
+    tools: Sequence[Tool] = ()
+    tool_calls: int = 3
+    cases: CaseIndex | None = None
+    similar_cases: int = 3
+    by_vector: bool = False
+    fresh: bool = False
+
+
+@dataclass(frozen=True)
+class _State:
+    job: Job
+    transcript: Transcript
+    so_far: Analysis | None = None
+
+
+async def consult(job: Job) -> Transcript:
+    start = _State(job, Transcript(masked=job.material.masked, record=job.material.record()))
+    with tracing_context(enabled=False):  # or an environment variable would upload the documents
+        transcript: Transcript = (await _graph().ainvoke(start))["transcript"]
+    return transcript
+
+
+@cache
+def _graph() -> CompiledStateGraph[_State, None, _State, _State]:
+    graph = StateGraph(_State)
+    graph.add_sequence([("plan", _plan), ("execute", _execute)])
+    graph.add_node("read", _read).add_node("assess", _assess)
+    graph.add_edge(START, "read")
+    graph.add_conditional_edges("read", _after_reading, ["plan", "assess", END])
+    graph.add_conditional_edges("execute", _after_executing, ["assess", END])
+    return graph.compile(checkpointer=False)
+
+
+async def _after_reading(state: _State) -> str:
+    if state.so_far and state.so_far.status == "failed":
+        return END
+    return "plan" if state.job.tools and state.job.tool_calls else "assess"
+
+
+async def _after_executing(state: _State) -> str:
+    return "assess" if state.transcript.calls[-1].outcome.status == "ok" else END
+
+
+async def _read(state: _State) -> dict[str, Any]:
+    job, material = state.job, state.job.material
+    prompt, needed = job.prompts.extract, sum(estimate_tokens(document.text) for document in material.documents)
+    pieces: list[Piece] = []
+    if needed <= job.budget.tokens:
+        pieces = [piece for number, text in enumerate(material.texts) for piece in cut(text, number)]
+        needed += len(pieces) * estimate_tokens(prompt)
+    if needed > job.budget.tokens:
+        failure = f"the documents need about {needed:,} tokens; the limit for a review is {job.budget.tokens:,}"
+        return {"transcript": _add(state, failure=failure), "so_far": Analysis(status="failed", failure=failure)}
+
+    async def read(piece: Piece) -> Call:
+        request = material.introduce(piece)
+        text = request + material.texts[piece.document][piece.start : piece.end]
+        call = await job.model.ask(Question("extract", prompt, text, Findings, job.fresh), job.budget)
+        return call.model_copy(update={"request": request, "piece": piece})
+
+    transcript = _add(state, *await asyncio.gather(*map(read, pieces)))
+    texts = [document.text for document in material.documents]
+    return {
+        "transcript": transcript,
+        "so_far": ground(texts, transcript, material.fields, material.supplier.bank_account),
+    }
+
+
+async def _plan(state: _State) -> dict[str, Any]:
+    job = state.job
+    offer = "".join(f"{tool.name}: {tool.description}\n" for tool in job.tools)
+    question = Question("plan", job.prompts.plan, f"# Tools (at most {job.tool_calls} steps)\n{offer}\n", Plan)
+    call = await _ask(state, question)
+    steps = parse_reply(Plan, call.outcome.reply).steps if call.outcome.status == "ok" else []
+    plan = (Step(tool=each.tool[:50], query=each.query[:_QUERY_LENGTH], reason=each.reason[:300]) for each in steps)
+    return {"transcript": _add(state, call, plan=tuple(plan))}
+
+
+async def _execute(state: _State) -> dict[str, Any]:
+    """The plan may come from a hostile document, so it is checked here, by code that no model steers."""
+    job = state.job
+    tools = {tool.name: tool for tool in job.tools}
+    shown = fold(state.transcript.calls[-1].request).casefold()
+    asked = (
+        (step.tool, step.query.strip() or job.material.hide(job.material.supplier.name))
+        for step in state.transcript.plan
+    )
+    allowed = dict.fromkeys(
+        (tool, query)
+        for tool, query in asked
+        if tool in tools and any(map(str.isalnum, query)) and fold(query).casefold() in shown
+    )
+
+    async def run(tool: str, query: str) -> ToolResult:
+        try:
+            text = job.material.hide(await tools[tool].run(query))
+        except Unavailable as error:
+            return ToolResult(tool=tool, query=query, error=str(error))
+        return ToolResult(tool=tool, query=query, text=fit(text, _RESULT_TOKENS) or "Nothing was found.")
+
+    results = await asyncio.gather(*(run(*step) for step in list(allowed)[: job.tool_calls]))
+    return {"transcript": _add(state, tools=tuple(results))}
+
+
+async def _assess(state: _State) -> dict[str, Any]:
+    state = replace(state, transcript=await _recall(state))
+    return {"transcript": _add(state, await _ask(state, Question("assess", state.job.prompts.assess, "", Findings)))}
+
+
+async def _recall(state: _State) -> Transcript:
+    job, material = state.job, state.job.material
+    if not (job.cases and job.cases.cases and job.similar_cases and state.so_far):
+        return state.transcript
+    noticed = [f"{signal.message}\n{signal.quote}" for signal in state.so_far.signals]
+    noticed += (fact.value for fact in state.so_far.facts)
+    query = material.hide("\n".join([material.supplier.name, *noticed[:20], material.supplier.address]).strip())
+    if not job.by_vector:
+        return _add(state, similar_cases=job.cases.by_keyword(query, job.similar_cases))
+    call, found = await job.cases.by_vector(query, job.similar_cases, job.model)
+    if found is not None:
+        return _add(state, call, similar_cases=found)
+    warning = "The embedding model failed, so similar cases were found by keyword"
+    return _add(state, call, similar_cases=job.cases.by_keyword(query, job.similar_cases), warnings=(warning,))
+
+
+async def _ask(state: _State, question: Question) -> Call:
+    """Asks with a summary of what is known so far after the question's text."""
+    job = state.job
+    room = min(job.model.room(question.task) - estimate_tokens(question.prompt + question.text), _SUMMARY_TOKENS)
+    request = question.text + job.material.summarize(state.transcript, state.so_far or Analysis(status="ok"), room)
+    call = await job.model.ask(replace(question, text=request, fresh=job.fresh), job.budget)
+    return call.model_copy(update={"request": request})
+
+
+def _add(state: _State, *calls: Call, **changes: object) -> Transcript:
+    return state.transcript.model_copy(update={"calls": (*state.transcript.calls, *calls), **changes})
