@@ -36,7 +36,9 @@ def decode_text(data: bytes, encoding: str | None = None) -> tuple[str, str]:
             raise Refused(f"--encoding {encoding} is unknown; try utf-8, gb18030, cp1252 or utf-16") from None
         except UnicodeError as error:
             raise Refused(f"the text is not {encoding} ({error}); change --encoding") from None
-    best = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "gb18030", "cp1252", "utf_16"]).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "gb18030", "cp1252", "utf_16"])
+    # Text is not valid UTF-8 by chance, yet with a lone € the library ranks cp1252 higher.
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if best is None:
         raise Refused("it is not text in UTF-8, GB18030, cp1252 or UTF-16; if it is text, give --encoding")
     return str(best).removeprefix("\ufeff"), best.encoding.replace("_", "-")

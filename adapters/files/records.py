@@ -1,6 +1,7 @@
 """The rows under a header: which are records, and which are blank, totals, notes or the header again."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -11,7 +12,7 @@ from pipeline.errors import Refused
 
 _NOTHING = {"-", "--", "—", "–", "/", "n/a", "#n/a", "null", "none", "nan", "无", "暂无", "不详"}
 _TOTAL = r"(?i)(grand |sub[ -]?|page )?(totals?|sum)( amount)?\W*|(本[页月年])?[合总小共累總] ?[计計]\W*|汇总"
-_GROUP_TOTAL = r"(?i).*(\btotal|[合小]计|汇总)\W*|totals? .*"
+_GROUP_TOTAL = r"(?i).*(\btotal|[合小]计|汇总)\W*|totals? (for|of) .*"
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Record:
 
 def clean(cell: str) -> str:
     """A cell without stray white space, or the wrapping that keeps a spreadsheet from taking it as a number."""
-    text = " ".join(re.sub("[\u200b\ufeff]", "", cell).split())
+    text = " ".join(unicodedata.normalize("NFC", re.sub("[\x00\u200b\ufeff]", "", cell)).split())
     return re.sub(r"""^="(.*)"$|^'(?=[\d=+@-])""", lambda found: found[1] or "", text)
 
 
@@ -63,7 +64,7 @@ def sort_out(
 
 def _kind(record: Record, layout: Layout, adds_up: bool, last: bool) -> str:
     filled = [cell for cell in map(str.strip, record.cells) if cell]
-    if all(re.fullmatch(r"[-=_]+", cell) for cell in filled):
+    if all(re.fullmatch(r"[-=_`]+", cell) for cell in filled):
         return "blank"
     if _is_header(record, layout):
         return "repeated header"

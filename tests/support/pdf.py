@@ -1,0 +1,23 @@
+"""Small PDF files, with text or scanned pages."""
+
+import io
+
+import pypdf
+
+TEXT = b"BT /F1 12 Tf 20 700 Td (Invoice 88 from Alder Fastenings Ltd, 4 Mill Lane, Leeds) Tj ET"
+SCAN = b"q 600 0 0 800 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID \x80 EI Q"
+
+
+def pdf(*pages, password=None):
+    name, dictionary = pypdf.generic.NameObject, pypdf.generic.DictionaryObject
+    font = dictionary({name("/Subtype"): name("/Type1"), name("/BaseFont"): name("/Helvetica")})
+    writer, data = pypdf.PdfWriter(), io.BytesIO()
+    for drawing in pages:
+        page, stream = writer.add_blank_page(600, 800), pypdf.generic.ContentStream(None, writer)
+        stream.set_data(drawing)
+        page[name("/Resources")] = dictionary({name("/Font"): dictionary({name("/F1"): font})})
+        page.replace_contents(stream)
+    if password is not None:
+        writer.encrypt(password, "owner")
+    writer.write(data)
+    return data.getvalue()
