@@ -54,11 +54,11 @@ class Gateway:
         attempts = tuple(each.model_copy(update={"reply": ""}) for each in call.attempts)
         return call.model_copy(update={"attempts": attempts, "request": text}), vector
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         for task in (tasks := list(self._in_flight.values())):
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
-        await self._http.close()
+        await self._http.aclose()
 
     def _endpoint(self, task: Task) -> Endpoint:
         route = self._settings.route(task)

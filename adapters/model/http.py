@@ -57,7 +57,7 @@ class Http:
         except aiohttp.ClientError as error:  # the others may quote the query or the proxy's password
             raise Unavailable(f"the connection failed ({type(error).__name__})") from None
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         if self._session:
             await self._session.close()
             self._session = None

@@ -36,8 +36,8 @@ class HttpRegistry:
             raise Unavailable("the registry's answer is not JSON") from None
         return text.replace(self._key.get_secret_value(), "[key]") if self._key else text
 
-    async def close(self) -> None:
-        await self._http.close()
+    async def aclose(self) -> None:
+        await self._http.aclose()
 
 
 class FileRegistry:
@@ -66,7 +66,7 @@ class FileRegistry:
     async def look_up(self, query: str) -> str:
         return "\n\n".join(self._records.get(name_key(query), ()))
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         pass
 
 

@@ -12,7 +12,7 @@ from pipeline.documents.masking import mask_numbers
 from pipeline.events import Document, Order
 from rules.party import Party
 
-_ANCHOR_TOKENS = 300
+ANCHOR_TOKENS = 300
 _LABEL_LENGTH = 24
 
 
@@ -57,7 +57,7 @@ class Material:
             for field in self.fields
             if field.document == piece.document and piece.start <= field.start < piece.end
         )
-        heading = _sections(_ANCHOR_TOKENS, ("Supplier", self.hide(self.supplier.name)), ("Fields", "\n".join(anchors)))
+        heading = _sections(ANCHOR_TOKENS, ("Supplier", self.hide(self.supplier.name)), ("Fields", "\n".join(anchors)))
         return f"{heading}\n\n# Document\n"
 
     def summarize(self, transcript: Transcript, so_far: Analysis, tokens: int) -> str:

@@ -23,4 +23,4 @@ async def connect(model):
 
     yield connect
     for gateway in gateways:
-        await gateway.close()
+        await gateway.aclose()

@@ -186,7 +186,7 @@ async def test_an_http_registry_gets_the_query_as_one_value(model):
     for cause in ("HTTP 500", "not JSON"):
         with pytest.raises(Unavailable, match=cause):
             await registry.look_up(NAME)
-    await registry.close()
+    await registry.aclose()
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gb18030", "utf-16"])

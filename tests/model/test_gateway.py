@@ -199,7 +199,7 @@ async def test_calls_in_flight_reach_the_limit_and_stay_within_it(connect, model
     while model.in_flight < limit:
         await asyncio.sleep(0.02)
     await asyncio.sleep(0.1)
-    await gateway.close()
+    await gateway.aclose()
     await calls
     assert model.most_in_flight == limit
 
