@@ -27,13 +27,13 @@ def _key(text: str) -> str:
 def _codes() -> dict[str, str]:
     from babel.core import Locale, get_global
 
-    known = {code for code in Locale("en").territories if code.isalpha()} - _NOT_COUNTRIES
+    known = {code for code in map(str, Locale("en").territories) if code.isalpha()} - _NOT_COUNTRIES
     names = {code: code for code in known}
     for alias, targets in get_global("territory_aliases").items():
         if len(alias) == 3 and len(targets) == 1 and targets[0] in known:
             names[alias] = targets[0]
     for locale in (Locale("en"), Locale("zh"), Locale("zh", script="Hant")):
-        names |= {name: code for code, name in locale.territories.items() if code in known}
+        names |= {name: str(code) for code, name in locale.territories.items() if code in known}
     for line in files(__package__).joinpath("countries.txt").read_text("utf-8").splitlines():
         if not line.startswith("#"):
             names |= dict.fromkeys(line[3:].split(";"), line[:2])

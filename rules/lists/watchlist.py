@@ -1,0 +1,141 @@
+"""A named list with its policy, its stored form, and the difference between two editions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from datetime import date
+from typing import Any, Literal
+
+import orjson
+from pydantic import Field
+
+from rules.lists.entry import Entry, Listing, Name, Owner
+from rules.values import Frozen, canonical, fingerprint
+
+Action = Literal["REJECT", "REVIEW", "ALLOW"]
+
+SNAPSHOT_VERSION = 1
+_TEXTS = ("identifiers", "countries", "addresses", "phones", "emails", "accounts", "people")
+
+
+class ListPolicy(Frozen):
+    """What a listing leads to. A programme's action outranks its source's, which outranks the list's."""
+
+    action: Action = "REVIEW"
+    sources: dict[str, Action] = Field(default_factory=dict)
+    programmes: dict[str, Action] = Field(default_factory=dict)
+    official: bool = True  # on an official list, a name must be distinctive to reject
+
+    def action_for(self, listing: Listing) -> Action:
+        return self.programmes.get(listing.programme) or self.sources.get(listing.source) or self.action
+
+
+def default_policy(format: str) -> ListPolicy:
+    if format == "table":
+        return ListPolicy(action="REJECT", official=False)
+    if format == "un-xml":
+        return ListPolicy(action="REJECT")
+    return ListPolicy(sources={"SDN": "REJECT"} if format in ("ofac-csv", "ofac-xml", "us-csl") else {})
+
+
+@dataclass(frozen=True, eq=False)
+class Watchlist:
+    name: str
+    entries: Sequence[Entry]
+    policy: ListPolicy
+
+    def standing(self, entry: Entry, on: date) -> Action | Literal["UPCOMING", "EXPIRED"] | None:
+        """The gravest of an entry's listings on a day. None if it is only a record, or its allowance has lapsed."""
+        found: set[str] = set()
+        for listing in entry.listings:
+            action = self.policy.action_for(listing)
+            lapse = "EXPIRED" if on > (listing.end or on) else "UPCOMING" if on < (listing.start or on) else None
+            if not lapse or action != "ALLOW":
+                found.add(lapse or action)
+        for standing in ("REJECT", "REVIEW", "UPCOMING", "ALLOW", "EXPIRED"):
+            if standing in found:
+                return standing
+        return None
+
+
+def encode_entries(entries: Iterable[Entry]) -> bytes:
+    """Equal entries give equal bytes, in whatever order the publisher put them."""
+    rows = [_row(entry) for entry in sorted(entries, key=lambda entry: entry.id)]
+    return canonical({"version": SNAPSHOT_VERSION, "entries": rows})
+
+
+def _row(entry: Entry) -> dict[str, Any]:
+    row = {
+        "id": entry.id,
+        "type": entry.type,
+        "names": [(name.text, name.strength) for name in entry.names],
+        "listings": [(each.source, each.programme, each.start, each.end) for each in entry.listings],
+        "owners": [(owner.name, owner.entry_id, owner.percent) for owner in entry.owners],
+        **{field: getattr(entry, field) for field in _TEXTS},
+    }
+    return {field: value for field, value in row.items() if value or field == "id"}
+
+
+def decode_entries(data: bytes) -> tuple[Entry, ...]:
+    snapshot = orjson.loads(data)
+    if snapshot["version"] != SNAPSHOT_VERSION:
+        raise ValueError(f"this list was stored by a later release, in format {snapshot['version']}")
+    return tuple(
+        Entry(
+            id=row["id"],
+            type=row["type"],
+            names=tuple(Name(*name) for name in row.get("names", ())),
+            listings=tuple(
+                Listing(source, programme, start and date.fromisoformat(start), end and date.fromisoformat(end))
+                for source, programme, start, end in row.get("listings", ())
+            ),
+            owners=tuple(Owner(*owner) for owner in row.get("owners", ())),
+            **{field: tuple(row[field]) for field in _TEXTS if field in row},
+        )
+        for row in snapshot["entries"]
+    )
+
+
+def entry_fingerprint(entry: Entry) -> str:
+    """Changes with who an entry is and why it is listed, and not with the order of its details."""
+    row = _row(entry) | {"listings": [(each.source, each.programme) for each in entry.listings]}
+    return fingerprint(
+        {field: value if isinstance(value, str) else sorted({*map(str, value)}) for field, value in row.items()}
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    old: Entry
+    new: Entry
+    fields: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ListDiff:
+    added: tuple[Entry, ...]
+    removed: tuple[Entry, ...]
+    changed: tuple[Change, ...]
+
+    def __bool__(self) -> bool:
+        return bool(self.added or self.removed or self.changed)
+
+
+def diff_entries(old: Iterable[Entry], new: Iterable[Entry]) -> ListDiff:
+    before: Mapping[str, Entry] = {entry.id: entry for entry in old}
+    after: Mapping[str, Entry] = {entry.id: entry for entry in new}
+    changes = (_change(before[key], entry) for key, entry in after.items() if before.get(key, entry) != entry)
+    return ListDiff(
+        added=tuple(entry for key, entry in after.items() if key not in before),
+        removed=tuple(entry for key, entry in before.items() if key not in after),
+        changed=tuple(change for change in changes if change.fields),
+    )
+
+
+def _change(old: Entry, new: Entry) -> Change:
+    def value(entry: Entry, field: str) -> object:
+        found = getattr(entry, field)
+        return set(found) if isinstance(found, tuple) else found
+
+    return Change(
+        old, new, tuple(each.name for each in fields(Entry) if value(old, each.name) != value(new, each.name))
+    )
