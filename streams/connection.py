@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from aiokafka import errors
+from aiokafka.conn import collect_hosts, create_conn
 from pydantic import BaseModel, ConfigDict, SecretStr, model_validator
 
 from pipeline.errors import Refused, Unavailable
@@ -76,13 +77,39 @@ class Connection:
             kind = Unavailable if error.retriable or isinstance(error, passing) else Refused
             raise kind(f"Kafka at {self.servers}: {error}") from error
 
-    @asynccontextmanager
-    async def open(self, client_class: Any, **options: Any) -> AsyncIterator[Any]:
-        """A started aiokafka consumer or admin client."""
+    async def start(self, client_class: Any, **options: Any) -> Any:
+        """A started aiokafka producer, consumer or admin client."""
         client = client_class(**self.options(), **options)
         with self.translated():
             try:
                 await client.start()
+            except BaseException as error:
+                await _close(client)
+                if isinstance(error, errors.KafkaConnectionError):
+                    await self._diagnose()
+                raise
+        return client
+
+    @asynccontextmanager
+    async def open(self, client_class: Any, **options: Any) -> AsyncIterator[Any]:
+        client = await self.start(client_class, **options)
+        try:
+            with self.translated():
                 yield client
-            finally:
-                await (client.stop() if hasattr(client, "stop") else client.close())
+        finally:
+            await _close(client)
+
+    async def _diagnose(self) -> None:
+        """A client says only that it could not connect. A bare connection says why."""
+        options = {**self.options(), "request_timeout_ms": 5000}
+        host, port, _ = collect_hosts(options.pop("bootstrap_servers"))[0]
+        try:
+            (await create_conn(host, port, **options)).close()
+        except ssl.SSLCertVerificationError as error:
+            raise Refused(f"Kafka at {self.servers}: its TLS certificate is not trusted: {error}") from None
+        except OSError as error:
+            raise Unavailable(f"Kafka at {self.servers} does not answer: {str(error) or 'timed out'}") from None
+
+
+async def _close(client: Any) -> None:
+    await (client.stop() if hasattr(client, "stop") else client.close())

@@ -38,6 +38,7 @@ class Subscription:
     group: str
     topics: Sequence[str]
     start: Literal["earliest", "latest"] = "earliest"
+    gather_ms: int = 0  # how long the broker may hold a small fetch, so that a trickle arrives in batches
     max_messages: int = 2 * BATCH_MESSAGES  # fetched and not yet done
     max_bytes: int = 32 * 2**20
     session_seconds: float = 10  # how long the partitions of a killed worker wait for another
@@ -128,7 +129,8 @@ class _Thread(driver.AIOKafkaConsumerThread):
             enable_auto_commit=False,
             auto_offset_reset=subscription.start,
             isolation_level="read_committed",
-            fetch_max_wait_ms=100,  # a partition that misses a fetch waits this long for the next
+            fetch_min_bytes=2**16 if subscription.gather_ms else 1,
+            fetch_max_wait_ms=subscription.gather_ms or 100,  # also the wait of a partition that misses a fetch
             max_partition_fetch_bytes=256 * 2**10,  # a larger message still arrives, alone
             fetch_max_bytes=BATCH_BYTES,
             session_timeout_ms=int(subscription.session_seconds * 1000),

@@ -52,19 +52,13 @@ class Producer:
     async def _connect(self) -> AIOKafkaProducer:
         async with self._connecting:
             if self._client is None:
-                client = AIOKafkaProducer(
-                    **self._connection.options(),
+                self._client = await self._connection.start(
+                    AIOKafkaProducer,
                     enable_idempotence=True,
                     compression_type="zstd",
                     max_batch_size=256 * 2**10,
                     max_request_size=MAX_DEAD_LETTER_BYTES,
                 )
-                try:
-                    await client.start()
-                except BaseException:
-                    await client.stop()
-                    raise
-                self._client = client
             return self._client
 
     async def close(self) -> None:
