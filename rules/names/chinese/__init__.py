@@ -1,0 +1,1 @@
+"""Names in Chinese characters, against each other and against their English."""

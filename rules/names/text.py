@@ -1,0 +1,59 @@
+"""Folds away the differences that a reader would not notice, or would not count."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import cache
+
+from anyascii import anyascii
+
+HAN = "\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+
+_LOOK_ALIKE = "АВЕКМНОРСТУХІЈЅаеорсухіјѕԁԛԝһӏΑΒΕΖΗΙΚΜΝΟΡΤΥΧοναιρɑɡ"
+_LATIN_TWIN = "ABEKMHOPCTYXIJSaeopcyxijsdqwhlABEZHIKMNOPTYXovaipag"
+_TO_LATIN = str.maketrans(_LOOK_ALIKE, _LATIN_TWIN)
+_TO_CYRILLIC = str.maketrans(_LATIN_TWIN[:25], _LOOK_ALIKE[:25])
+# Unicode calls these letters or symbols, but they show as nothing or serve as an apostrophe.
+_BLANK = dict.fromkeys(map(ord, "\u115f\u1160\u3164\uffa0\u0640®™©ʼʻʿʾʹ´"))
+
+_HAN = re.compile(f"[{HAN}]")
+_WORD = re.compile(r"[^\W\d_]+")
+_ACCENTED = re.compile("[\u00c0-\u024f\u1e00-\u1eff]+")
+_MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\ufe00-\ufe0f\U000e0100-\U000e01ef]")
+_LATIN = re.compile("[A-Za-z]")
+_CYRILLIC = re.compile("[\u0400-\u04ff]")
+
+
+def has_han(text: str) -> bool:
+    return not text.isascii() and _HAN.search(text) is not None
+
+
+def fold(text: str) -> str:
+    """Lower case, with one width, simplified Chinese, and no accents, invisible or look-alike characters."""
+    if text.isascii():
+        return text.lower()
+    text = "".join(char for char in text.translate(_BLANK) if unicodedata.category(char) != "Cf")
+    text = _MARKS.sub("", unicodedata.normalize("NFKC", text))
+    text = _ACCENTED.sub(lambda letters: anyascii(letters[0].casefold()), text)
+    if _LATIN.search(text):
+        text = _WORD.sub(_in_one_script, text)
+    if has_han(text):
+        text = _simplifier()(text)
+    return text.casefold().replace("ё", "е")
+
+
+def _in_one_script(found: re.Match[str]) -> str:
+    latin = found[0].translate(_TO_LATIN)
+    if _CYRILLIC.search(latin):
+        return found[0].translate(_TO_CYRILLIC)
+    return latin if latin.isascii() or has_han(latin) else found[0]
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    import opencc
+
+    convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    # OpenCC knows standard traditional characters only; these variants are frequent in company names.
+    variants = str.maketrans("葯裏峯羣啓綫衞鉅昇堃", "药里峰群启线卫钜升坤")
+    return lambda text: convert(text.encode(errors="ignore").decode().replace("\0", "")).translate(variants)
