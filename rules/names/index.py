@@ -6,7 +6,7 @@ from typing import Literal
 
 from rules.lists.entry import Entry, Name
 from rules.names.chinese.companies import compare_chinese, lookup_keys
-from rules.names.chinese.english import compare_with_english, english_candidates, english_keys, latin_keys
+from rules.names.chinese.english import EnglishNames, compare_with_english, english_keys, latin_keys
 from rules.names.chinese.people import pinyin_keys, spelt_key
 from rules.names.keys import is_placeholder, name_key
 from rules.names.latin.companies import company_likeness, compare_companies
@@ -83,6 +83,7 @@ class NameIndex:
             if reading.chinese_person:
                 self._people_in_pinyin.add(number, pinyin_keys(reading.chinese_person))
         self._companies = WordIndex(companies, company_likeness)
+        self._english = EnglishNames(companies, self._companies)
         self._people = WordIndex(people, person_likeness)
 
     def search(self, name: str, type: Literal["company", "person"] | None = None) -> tuple[NameMatch, ...]:
@@ -120,7 +121,7 @@ class NameIndex:
         if chinese := ours.chinese:
             for number, theirs in self._readings(self._chinese.find(lookup_keys(chinese))):
                 yield number, theirs.chinese and compare_chinese(chinese, theirs.chinese)
-            for number, theirs in self._readings(english_candidates(chinese, self._companies)):
+            for number, theirs in self._readings(self._english.candidates(chinese)):
                 yield number, theirs.company and compare_with_english(chinese, theirs.company)
         if ours.chinese_person:
             for number in self._people_spelt.find(pinyin_keys(ours.chinese_person)):
@@ -141,6 +142,10 @@ def _admit(listed: _Listed, verdict: Verdict, exact: bool, type: str | None) -> 
         return None
     score, why = verdict
     distinctive = listed.reading.distinctive
+    # Official lists hold so many sets of three initials that a bare name meets one by chance.
+    initials = name.strength == "alias" and len(name.text) <= 3 and name.text.isascii()
+    if initials and not type and any(listing.source for listing in entry.listings):
+        return None
     if name.strength == "weak" or entry.type in _CRAFT:
         if score < _NEARLY_EQUAL or not (distinctive or (exact and name.strength != "weak")):
             return None

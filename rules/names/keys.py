@@ -25,7 +25,7 @@ _SHORTEST_LONG_FORM = 7
 
 def name_key(text: str) -> str:
     """Equal for names that differ only in case, spacing, punctuation, script variant or a legal form's spelling."""
-    squeezed = _NOT_ALPHANUMERIC.sub("", fold(text).replace("&", "and"))
+    squeezed = "".join([word for word in _NOT_ALPHANUMERIC.split(fold(text)) if word != "and"])
     pattern, short = _long_forms()
     key = pattern.sub(lambda form: short[form[0]], squeezed)
     return key if key.isascii() else key.translate(_TWINS)

@@ -11,12 +11,12 @@ _MOST_SPELLINGS = 8
 
 @lru_cache(maxsize=1 << 14)
 def readings(char: str) -> tuple[str, ...]:
-    """The character's two commonest readings in pinyin, the commonest first. A Latin letter reads as itself."""
+    """The character's readings in pinyin, the commonest first. A Latin letter reads as itself."""
     if char.isascii():
         return (char,)
-    from pypinyin import Style, pinyin
+    from pypinyin import lazy_pinyin
 
-    found = pinyin(char, style=Style.NORMAL, heteronym=True)[0][:2]
+    found = wordlists.glossary("chinese_polyphones").get(char) or lazy_pinyin(char)
     # ü is written v, u or yu.
     return tuple(dict.fromkeys(each.replace("v", u) for each in found for u in ("u", "v", "yu")))
 

@@ -121,16 +121,19 @@ def _same_meaning(left: list[str], right: list[str]) -> bool:
 def _short_name(short: ChineseName, full: ChineseName) -> Verdict | None:
     """A short name keeps the start of the brand, and picks further characters from the full name in order."""
     text = short.head.removesuffix("股份")
-    if short.form or not short.brand or not 3 <= len(short.head) <= _LONGEST_SHORT_NAME:
+    if short.form or not 3 <= len(short.head) <= _LONGEST_SHORT_NAME:
         return None
     if not short.fillers <= full.fillers or len(full.head + full.form) <= len(short.head):
         return None
     rest = iter(full.head)
     if not all(char in rest for char in text):
         return None
-    start = short.brand[:2]
-    if start not in full.brand:
+    if not short.brand:
+        # 杭州园林 is short for 杭州园林设计院, but not for every 杭州某某园林.
+        if full.brand or not full.head.startswith(text) or len(text) < 4:
+            return None
+    elif short.brand[:2] not in full.brand:
         return None
-    if not full.brand.startswith(start) and len(short.body) <= 2 and not short.local:
+    elif not full.brand.startswith(short.brand[:2]) and len(short.body) <= 2 and not short.local:
         return None
     return Verdict(0.8 if text in full.head else 0.74, f"{short.head} is a short form of {full.head}{full.form}")

@@ -1,13 +1,12 @@
 """Compares a Chinese company name with an English one, through pinyin and translated trade words."""
 
-import re
-from collections.abc import Iterable
-from itertools import islice, product
-
-from rapidfuzz.distance import Indel
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product
 
 from rules.names import wordlists
-from rules.names.chinese.characters import readings, spellings
+from rules.names.chinese.brands import brand_parts, first_sound, first_sounds, renderings, resemblance
+from rules.names.chinese.characters import spellings
 from rules.names.chinese.companies import VAGUE_TRADES
 from rules.names.chinese.parts import ChineseName
 from rules.names.latin.alignment import quoted
@@ -18,139 +17,153 @@ from rules.names.regions import CHINA, nested, regions, regions_by_spelling
 from rules.names.verdict import Tally, Verdict
 
 _LONGEST_RUN = 5
-_MOST_RENDERINGS = 24
-# Consonants that stand for one another when a brand is spelt for Western ears.
-_BY_EAR = str.maketrans("bdgvClz", "ptkfsrs", "h")
-_PINYIN = re.compile(
-    "(?:(?:[zcs]h|[bpmfdtnlgkhjqxrzcsyw])(?:[iu]?ang?|i?ong|[ei]ng?|un|i?ao|u?ai|ei|ou|i[aeu]|u[aeio]|[aeiouv])){1,4}"
-)
+_LEVELS = ("province", "provincial", "city", "county", "national")
+# Trades too widespread to vouch for a brand that only sounds right.
+_USUAL_TRADES = VAGUE_TRADES | {
+    "贸易",
+    "商贸",
+    "工贸",
+    "经贸",
+    "科贸",
+    "汽贸",
+    "建设",
+    "建筑",
+    "建工",
+    "城建",
+    "工程",
+    "工程局",
+    "高科",
+}
+_OWN = ("rare", "common", "personal")
 
 
-def compare_with_english(chinese: ChineseName, english: Company) -> Verdict | None:
-    words = list(english.words)
-    tally = Tally()
-    common: list[str] = []
-    placed = [region for region in chinese.regions if _take(words, _region_spellings(region))]
-    brand, others = _take_brand(tally, common, chinese.brand, words)
-    translated, untranslated = _take_trades([*others, *chinese.trades], words)
-    if chinese.brand and not brand and not _take_by_ear(tally, chinese, placed, words):
-        return None
-    common += placed + translated
-    tally.evidence += min(0.7, sum(0.12 if trade in VAGUE_TRADES else 0.3 for trade in translated))
-    if not chinese.brand and (len(placed) < max(1, len(chinese.local)) or not translated):
-        return None
-    _weigh_regions(tally, chinese, placed, words)
-    _weigh_rest(tally, untranslated, [each for each in words if each.kind != "filler"], strict=not brand)
-    return tally.verdict(f"the English name spells or translates {', '.join(common)}")
+class EnglishNames:
+    """Finds the English names that hold a Chinese name's brand, or a trade and a word that starts like it."""
 
+    def __init__(self, names: Mapping[int, Sequence[Word]], index: WordIndex) -> None:
+        self._having = index.having
+        self._by_first_sound: dict[str, set[int]] = {}
+        for number, words in names.items():
+            self._by_first_sound.setdefault(_brand_sound(words), set()).add(number)
 
-def english_candidates(chinese: ChineseName, index: WordIndex) -> set[int]:
-    """The English names that hold the brand, or else a region and a trade."""
-    found: set[int] = set()
-    for brand in {chinese.brand, chinese.brand[:2], chinese.brand[2:]} - {""}:
-        for parts in _renderings(brand):
-            cuts = (("".join(parts[:at]), "".join(parts[at:])) for at in range(1, len(parts)))
-            for texts in (["".join(parts)], parts, *cuts):
-                found |= set.intersection(*(index.having(usual_spellings().get(text, text)) for text in texts))
-    for place, trade in product(_place_words(chinese), _trade_words(chinese)):
-        found |= index.having(place) & index.having(trade)
-    return found
+    def candidates(self, chinese: ChineseName) -> set[int]:
+        found: set[int] = set()
+        usual, having = usual_spellings(), self._having
+        for parts in (parts for brand in brand_parts(chinese.brand) for parts in renderings(brand)):
+            found |= having("".join(parts))
+            for at in range(1, len(parts)):
+                if start := having(usual.get(first := "".join(parts[:at]), first)):
+                    found |= start & having("".join(parts[at:]))
+                    found |= start.intersection(*map(having, parts[at:]))
+        for place, sound, trade in _clues(chinese):
+            trading = having(trade) & having(place) if place else having(trade)
+            found |= trading & self._by_first_sound.get(sound, set())
+        return found
 
 
 def latin_keys(chinese: ChineseName) -> set[str]:
     """What a listed Chinese name is filed under, for `english_keys` to find."""
-    brands = {chinese.brand, chinese.brand[:2], chinese.brand[2:]} - {""}
-    keys = {"".join(parts) for brand in brands for parts in _renderings(brand)}
-    return keys | {f"{place} {trade}" for place, trade in product(_place_words(chinese), _trade_words(chinese))}
+    keys = {"".join(parts) for brand in brand_parts(chinese.brand) for parts in renderings(brand)}
+    return keys | set(map(" ".join, _clues(chinese)))
 
 
 def english_keys(english: Company) -> set[str]:
     texts = [each.text for each in english.words]
     runs = {"".join(texts[at : at + size]) for at in range(len(texts)) for size in range(1, _LONGEST_RUN)}
-    return runs | {f"{place} {text}" for place in runs & regions_by_spelling().keys() for text in texts}
+    places = ["", *(runs & regions_by_spelling().keys())]
+    return runs | set(map(" ".join, product(places, [_brand_sound(english.words)], texts)))
 
 
-def _place_words(chinese: ChineseName) -> list[str]:
-    return [text for region in chinese.local or chinese.regions for text in _region_spellings(region)]
+def compare_with_english(chinese: ChineseName, english: Company) -> Verdict | None:
+    words = list(english.words)
+    tally = Tally()
+    placed = [region for region in chinese.regions if _take(words, _region_spellings(region))]
+    brand, rest_of_brand = _take_brand(tally, chinese.brand, words)
+    translated, untranslated = _take_trades([*rest_of_brand, *chinese.trades], words)
+    telling = [trade for trade in translated if trade not in VAGUE_TRADES]
+    located = bool(chinese.local.intersection(placed))
+    if not chinese.brand:
+        whole = located or placed == [CHINA] == list(chinese.regions)
+        if not whole or not translated or any(each.text in regions_by_spelling() for each in words):
+            return None
+    elif not brand:
+        unusual = not _USUAL_TRADES.issuperset(telling)
+        needed = (0.55 if unusual else 0.7) if located else (0.72 if unusual else 1.1)
+        if not translated or not _take_coined(tally, chinese.brand, words, needed):
+            return None
+    tally.evidence += min(0.8, 0.3 * len(telling) + 0.12 * (len(translated) - len(telling)))
+    _weigh_regions(tally, chinese, placed, words)
+    left = [each for each in words if each.kind != "filler" and each.text not in _LEVELS]
+    _weigh_rest(tally, untranslated, left, agreed=bool(telling), branded=bool(brand))
+    return tally.verdict(f"the English name spells or translates {', '.join([*placed, *brand, *translated])}")
 
 
-def _trade_words(chinese: ChineseName) -> set[str]:
+def _brand_sound(words: Sequence[Word]) -> str:
+    return next((first_sound(each.text) for each in words if each.kind in _OWN), "")
+
+
+def _clues(chinese: ChineseName) -> Iterator[tuple[str, str, str]]:
+    """Region, first sound of the brand and trade word: what finds an English name that does not spell the brand."""
     known = wordlists.glossary("chinese_trades")
-    telling = [trade for trade in chinese.trades if trade in known and trade not in VAGUE_TRADES]
-    return {text for trade in telling or chinese.trades for text in known.get(trade, ())}
+    places = [text for region in chinese.local or chinese.regions for text in _region_spellings(region)]
+    sounds = first_sounds(chinese.brand) if chinese.brand else [""]
+    for trade in chinese.trades:
+        anywhere = [""] if chinese.brand and trade not in _USUAL_TRADES else []
+        yield from product(places + anywhere, sounds, known.get(trade, ()))
 
 
 def _region_spellings(region: str) -> Iterable[str]:
     return regions()[region].spellings if region in regions() else spellings(region)
 
 
-def _renderings(brand: str) -> list[tuple[str, ...]]:
-    """A brand in pinyin, and with its everyday words translated, syllable by syllable."""
-    meanings = wordlists.glossary("chinese_brand_words")
-    found = list(islice(product(*map(readings, brand)), _MOST_RENDERINGS // 3))
-    if len(brand) <= 4:
-        found += [(text,) for text in meanings.get(brand, ())]
-        mixed = product(*((readings(char)[0], *meanings.get(char, ())) for char in brand))
-        found += islice(mixed, 1, _MOST_RENDERINGS)
-    return found
-
-
-def _take(words: list[Word], texts: Iterable[str]) -> str:
-    """Removes the first run of words that spells one of the texts, and returns that text."""
+def _take(words: list[Word], texts: Iterable[str]) -> list[Word]:
+    """Removes and returns the first run of words that spells one of the texts."""
     wanted = set(texts)
     for at in range(len(words)):
-        run = ""
+        text = ""
         for end in range(at, min(at + _LONGEST_RUN, len(words))):
-            run += words[end].text
-            if run in wanted:
+            text += words[end].text
+            if text in wanted:
+                run = words[at : end + 1]
                 del words[at : end + 1]
                 return run
-    return ""
+    return []
 
 
-def _take_brand(tally: Tally, common: list[str], brand: str, words: list[Word]) -> tuple[str, list[str]]:
-    """The part of the brand that the English has, and the parts that it lacks."""
-    halves = [brand[:2], brand[2:]] if len(brand) > 3 else []
-    taken = []
-    for part in [brand, *halves] if brand else []:
-        if text := _take(words, ["".join(parts) for parts in _renderings(part)]):
-            taken.append(part)
-            common.append(f'{part} as "{text}"')
-            everyday = word(text).kind in ("common", "trade", "place", "number")
-            tally.evidence += 0.35 if everyday else min(1.3, 0.33 * len(part))
-            if part == brand:
-                return brand, []
-    return "".join(taken), [half for half in halves if taken and half not in taken]
+def _take_brand(tally: Tally, brand: str, words: list[Word]) -> tuple[list[str], list[str]]:
+    """The part of the brand that the English has, and the part that it may lack."""
+    for part in brand_parts(brand):
+        texts = ["".join(parts) for parts in renderings(part)]
+        # A part says little if it is a number or a place, which is so of 第二 in 中铁十局第二.
+        if run := _take(words, texts if part == brand else [text for text in texts if word(text).kind == "rare"]):
+            everyday = all(each.kind in ("common", "trade", "place", "number") for each in run)
+            tally.evidence += 0.25 + 0.15 * len(run) if everyday else min(1.3, 0.33 * len(part))
+            rest = brand.replace(part, "", 1)
+            tally.evidence -= 0.12 if rest else 0
+            return [f"{part} as {quoted(run)}"], [rest] if rest else []
+    return [], []
 
 
-def _take_by_ear(tally: Tally, chinese: ChineseName, placed: list[str], words: list[Word]) -> bool:
-    """Many brands are respelt to look Western. That is believed only where region and trade agree too."""
-    own = [each for each in words if each.kind in ("rare", "common", "personal")]
-    if not own or not chinese.local.intersection(placed) or len(own) > 2:
+def _take_coined(tally: Tally, brand: str, words: list[Word], needed: float) -> bool:
+    """Many brands are respelt to look Western. That is weak evidence, so much else must agree."""
+    own = [each for each in words if each.kind in _OWN][:2]
+    options = [(resemblance(brand, "".join(each.text for each in own[:size])), size) for size in range(1, len(own) + 1)]
+    likeness, size = max(options, default=(0.0, 0))
+    if likeness < needed:
         return False
-    text = "".join(each.text for each in own)
-    # A brand in pinyin that is not this brand's pinyin is another brand.
-    if _PINYIN.fullmatch(text):
-        return False
-    syllables = [readings(char)[0] for char in chinese.brand]
-    initials = "".join(syllable[0] for syllable in syllables)
-    ours, theirs = (word(each).sound.translate(_BY_EAR) or each for each in ("".join(syllables), text))
-    alike = ours[0] == theirs[0] and Indel.normalized_similarity(ours, theirs) >= 0.6
-    if not alike and not (len(initials) > 2 and text == initials):
-        return False
-    for each in own:
+    for each in own[:size]:
         words.remove(each)
-    tally.evidence += 0.4
-    tally.differ(0.33, f"{chinese.brand} may be the brand spelt {quoted(own)}")
+    tally.evidence += likeness - 0.15
+    tally.differ(0.85 - 0.85 * likeness, f"{brand} may be the brand written {quoted(own[:size])}")
     return True
 
 
 def _take_trades(trades: list[str], words: list[Word]) -> tuple[list[str], list[str]]:
-    known = wordlists.glossary("chinese_trades")
     translated, untranslated = [], []
     used: list[Word] = []
     for trade in trades:
-        meanings = known.get(trade) or wordlists.glossary("chinese_brand_words").get(trade, ())
+        meanings = wordlists.glossary("chinese_trades").get(trade, ())
+        meanings = meanings or wordlists.glossary("chinese_brand_words").get(trade, ())
         found = [each for each in words if any(_translates(each.text, meaning) for meaning in meanings)]
         used += found
         if found or _take(words, spellings(trade)):
@@ -168,24 +181,44 @@ def _translates(text: str, meaning: str) -> bool:
 def _weigh_regions(tally: Tally, chinese: ChineseName, placed: list[str], words: list[Word]) -> None:
     named = regions_by_spelling()
     elsewhere = {region for each in words for region in named.get(each.text, ())} - {CHINA}
-    words[:] = [
-        each for each in words if each.text not in named and each.text not in ("province", "provincial", "city")
-    ]
+    words[:] = [each for each in words if each.text not in named]
     if chinese.local.intersection(placed):
         tally.evidence += 0.4
     elif chinese.local and elsewhere and not nested(chinese.local, elsewhere):
         tally.differ(0.7, "the regions differ")
-    elif chinese.local or elsewhere:
-        tally.differ(0.18, "only one names the region")
+    elif elsewhere:
+        tally.differ(0.25, "only the English name has that region")
+    elif chinese.local:
+        tally.differ(0.12, "only the Chinese name has a region")
     elif placed:
         tally.evidence += 0.25
 
 
-def _weigh_rest(tally: Tally, untranslated: list[str], words: list[Word], strict: bool) -> None:
+def _weigh_rest(tally: Tally, untranslated: list[str], words: list[Word], *, agreed: bool, branded: bool) -> None:
     """What is left over on each side. It counts for more when no brand ties the names together."""
-    ours = sum(0.05 if trade in VAGUE_TRADES else 0.12 for trade in untranslated)
-    theirs = sum(0.12 if each.kind == "trade" else 0.2 if each.kind == "common" else 0.35 for each in words)
+    known = wordlists.glossary("chinese_trades")
+    # A piece that the word lists cannot translate may well be one of the English words left over.
+    unknown = sum((len(trade) + 1) // 2 for trade in untranslated if trade not in known) if branded else 0
+    lacking = 0.12 if agreed else 0.2
+    ours = sum(0.04 if trade in VAGUE_TRADES else lacking if trade in known else 0.08 for trade in untranslated)
+    theirs = 0.0
+    for each in words:
+        if each.text in _trades_in_english():
+            theirs += 0.12 if agreed or not untranslated else 0.35
+        elif unknown and each.kind != "place":
+            theirs, unknown = theirs + 0.08, unknown - 1
+        else:
+            theirs += 0.1 if each.kind == "trade" else 0.2 if each.kind == "common" else 0.35
+    share = 1 if branded else 2
     if untranslated:
-        tally.differ(ours * (2 if strict else 1), f"it lacks {''.join(untranslated)}")
+        tally.differ(ours * share, f"it lacks {''.join(untranslated)}")
     if words:
-        tally.differ(theirs * (2 if strict else 1), f"it adds {quoted(words)}")
+        tally.differ(theirs * share, f"it adds {quoted(words)}")
+
+
+@cache
+def _trades_in_english() -> frozenset[str]:
+    """The usual English of each telling trade word."""
+    known = wordlists.glossary("chinese_trades")
+    vague = {text for trade in VAGUE_TRADES for text in known[trade]}
+    return frozenset(meanings[0] for meanings in known.values() if word(meanings[0]).kind == "trade") - vague

@@ -68,7 +68,7 @@ def compare_companies(ours: Company, theirs: Company) -> Verdict | None:
     if any(each.kind != "filler" for each in found.only_ours) and any(e.kind != "filler" for e in found.only_theirs):
         return None
     common = found.shared + [max(a, b, key=lambda each: each.weight) for a, b, _, _ in found.near]
-    if telling and not _stands_alone(common):
+    if extra and not _stands_alone(common) and (telling or sum(each.weight for each in common) < 0.6):
         return None
 
     tally = Tally(sum(each.weight for each in found.shared))
@@ -121,7 +121,7 @@ def company_likeness(a: Word, b: Word) -> tuple[float, str] | None:
         return (0.33, "is one letter from") if slip else None
     if distance == 0:
         return (0.15 if size >= 5 else 0.28, "sounds like") if size >= 4 else None
-    if distance == 1 and OSA.distance(a.text, b.text) <= 1 + size // 4:
+    if distance == 1 and OSA.distance(a.text, b.text) <= 1 + size // 8:
         return (0.3 if size >= 5 else 0.4), "is a slip away from"
     return (0.5, "is two letters from") if size >= 6 and len(longer.text) >= 8 and a.sound[0] == b.sound[0] else None
 
