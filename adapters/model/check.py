@@ -23,7 +23,7 @@ _ADVICE: dict[Status, str] = {
     "out_of_credit": "The account has no credit left.",
     "rate_limited": "Set requests_per_minute below the provider's limit.",
     "server_error": "Check the server's log, and that the address is that of an OpenAI-compatible API.",
-    "bad_request": "Check VETLINE_MODEL_NAME, VETLINE_MODEL_PROFILE, and that the address ends as it should (often /v1).",
+    "bad_request": "Check VETLINE_MODEL_NAME, VETLINE_MODEL_PROFILE, and the end of the address (often /v1).",
     "refused": "The provider's content filter turned down a harmless document.",
     "incomplete": "Set the provider's profile, which switches thinking off, or raise reply_tokens.",
     "invalid": "The model does not keep to the JSON shape. Use a stronger one, or a server that enforces schemas.",

@@ -44,11 +44,11 @@ class Gateway:
     async def ask(self, question: Question, budget: Budget) -> Call:
         endpoint = self._endpoint(question.task)
         content = (question.prompt, question.text, plain_schema(question.shape), self._settings.seed)
-        call = await self._once(question.task, content, lambda: endpoint.chat(question, budget), question.fresh)
+        call = await self._once(question.task, content, lambda: endpoint.chat(question, budget))
         return call.model_copy(update={"prompt_version": fingerprint(question.prompt)})
 
     async def embed(self, text: str) -> tuple[Call, tuple[float, ...]]:
-        call = await self._once("embed", text, lambda: self._endpoint("embed").embed(text), fresh=False)
+        call = await self._once("embed", text, lambda: self._endpoint("embed").embed(text))
         vector = Embedding.model_validate_json(call.outcome.reply).embedding if call.outcome.status == "ok" else ()
         # A vector is kilobytes that tell a reader of the trail nothing.
         attempts = tuple(each.model_copy(update={"reply": ""}) for each in call.attempts)
@@ -66,10 +66,8 @@ class Gateway:
             self._endpoints[route] = Endpoint(route, self._settings, self._http, self._slots, self._pace)
         return self._endpoints[route]
 
-    async def _once(self, task: Task, content: object, ask: Ask, fresh: bool) -> Call:
+    async def _once(self, task: Task, content: object, ask: Ask) -> Call:
         route = self._endpoint(task).route
-        if fresh:
-            return Call(task=task, model=route.name, attempts=tuple(await ask()))
         key = digest(canonical((route.url, route.name, task, content)))
         if running := self._in_flight.get(key):
             self._lookups.labels("merged").inc()

@@ -36,7 +36,6 @@ class Job:
     cases: CaseIndex | None = None
     similar_cases: int = 3
     by_vector: bool = False
-    fresh: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,12 +82,12 @@ async def _read(state: _State) -> dict[str, Any]:
         needed += len(pieces) * estimate_tokens(prompt)
     if needed > job.budget.tokens:
         failure = f"the documents need about {needed:,} tokens; the limit for a review is {job.budget.tokens:,}"
-        return {"transcript": _add(state, failure=failure), "so_far": Analysis(status="failed", failure=failure)}
+        return {"transcript": _add(state, failure=failure), "so_far": Analysis(status="failed")}
 
     async def read(piece: Piece) -> Call:
         request = material.introduce(piece)
         text = request + material.texts[piece.document][piece.start : piece.end]
-        call = await job.model.ask(Question("extract", prompt, text, Findings, job.fresh), job.budget)
+        call = await job.model.ask(Question("extract", prompt, text, Findings), job.budget)
         return call.model_copy(update={"request": request, "piece": piece})
 
     transcript = _add(state, *await asyncio.gather(*map(read, pieces)))
@@ -152,7 +151,7 @@ async def _recall(state: _State) -> Transcript:
     call, found = await job.cases.by_vector(query, job.similar_cases, job.model)
     if found is not None:
         return _add(state, call, similar_cases=found)
-    warning = "The embedding model failed, so similar cases were found by keyword"
+    warning = "SEARCH_BY_KEYWORD: the embedding model failed, so similar cases were found by keyword"
     return _add(state, call, similar_cases=job.cases.by_keyword(query, job.similar_cases), warnings=(warning,))
 
 
@@ -161,7 +160,7 @@ async def _ask(state: _State, question: Question) -> Call:
     job = state.job
     room = min(job.model.room(question.task) - estimate_tokens(question.prompt + question.text), _SUMMARY_TOKENS)
     request = question.text + job.material.summarize(state.transcript, state.so_far or Analysis(status="ok"), room)
-    call = await job.model.ask(replace(question, text=request, fresh=job.fresh), job.budget)
+    call = await job.model.ask(replace(question, text=request), job.budget)
     return call.model_copy(update={"request": request})
 
 

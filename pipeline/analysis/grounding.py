@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import zip_longest
 
 from pipeline.analysis.replies import ClaimedFact, ClaimedSignal, Findings, InvalidReply, parse_reply
 from pipeline.analysis.results import Analysis, Call, Dropped, Quoted, Signal, Transcript
@@ -56,6 +57,8 @@ def ground(
     texts: Sequence[str], transcript: Transcript, fields: Sequence[LabelledField] = (), account: str = ""
 ) -> Analysis:
     """`account` is the supplier's own bank account, masked wherever it stands."""
+    if transcript.failure:
+        return Analysis(status="failed", failure=transcript.failure)
     masked = [mask_numbers(text, account) for text in texts]
     seen = masked if transcript.masked else texts
     everything = [
@@ -63,7 +66,7 @@ def ground(
         *(Source(f"tool:{n}", each.text, mask_numbers(each.text, account)) for n, each in enumerate(transcript.tools)),
         Source("record", transcript.record, mask_numbers(transcript.record, account)),
     ]
-    failures = [transcript.failure] if transcript.failure else []
+    failures: list[str] = []
     kept: list[Quoted] = []
     dropped: list[Dropped] = []
     read: dict[int, bool] = {}
@@ -101,7 +104,7 @@ def ground(
         documents_read=sum(read.values()),
         warnings=(
             *transcript.warnings,
-            *(f"The {each.tool} look-up failed: {each.error}" for each in transcript.tools if each.error),
+            *(f"LOOK_UP_FAILED: {each.tool}: {each.error}" for each in transcript.tools if each.error),
         ),
     )
 
@@ -177,13 +180,16 @@ def _distinct(facts: list[Quoted]) -> tuple[Quoted, ...]:
 
 
 def _parties(facts: Sequence[Quoted], signals: Sequence[Signal]) -> Iterator[Party]:
+    """The supplier's details stay together, because two weak ties to one listed party make a link."""
+
+    def values(*kinds: str) -> list[str]:
+        return [each.value for each in facts if each.kind in kinds and each.value and each.source != "record"]
+
+    phones = tuple(values("phone")[:MAX_PARTIES])
+    shareholders = tuple(Shareholder(name=name) for name in values("shareholder")[:MAX_PARTIES])
     yield from (Party(name=each.value) for each in signals if each.kind == "related_party" and each.value)
-    for fact in facts:
-        if not fact.value or fact.source == "record":
-            continue
-        if fact.kind == "shareholder":
-            yield Party(shareholders=(Shareholder(name=fact.value),))
-        elif fact.kind == "legal_representative":
-            yield Party(legal_representative=fact.value)
-        else:
-            yield Party(phones=(fact.value,)) if fact.kind == "phone" else Party(address=fact.value)
+    addresses = values("registered_address", "operating_address") or [""]
+    for address, person in zip_longest(addresses, values("legal_representative"), fillvalue=""):
+        if address or person or phones or shareholders:
+            yield Party(address=address, legal_representative=person, phones=phones, shareholders=shareholders)
+        phones, shareholders = (), ()

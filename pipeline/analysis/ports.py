@@ -15,7 +15,6 @@ class Question:
     prompt: str
     text: str
     shape: type[BaseModel]
-    fresh: bool = False  # ask even if the answer is cached
 
 
 @dataclass
@@ -48,5 +47,5 @@ class Tool:
 @dataclass(frozen=True)
 class PastCase:
     request_id: str
-    supplier_id: str
+    supplier_key: str
     summary: str

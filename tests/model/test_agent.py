@@ -159,7 +159,7 @@ async def test_the_executor_keeps_to_its_tools_its_cap_and_the_names_it_was_show
 async def test_a_tool_that_is_down_is_a_warning(connect, model):
     model.answers["plan"] = plan(("registry", NAME))
     analysis, _ = await analyse(connect(), tools=[recording_tool([], Unavailable("HTTP 503"))])
-    assert analysis.warnings == ("The registry look-up failed: HTTP 503",)
+    assert analysis.warnings == ("LOOK_UP_FAILED: registry: HTTP 503",)
 
 
 @pytest.mark.parametrize("by_vector", [False, True], ids=["keyword", "embedding model down"])

@@ -16,8 +16,8 @@ NOTHING = json.dumps(findings())
 KEY = "sk-fictional-0123456789"
 
 
-def ask(gateway, text="A document", task="extract", tokens=100_000, fresh=False):
-    return gateway.ask(Question(task, shipped_prompts().extract, text, Findings, fresh), Budget(tokens))
+def ask(gateway, text="A document", task="extract", tokens=100_000):
+    return gateway.ask(Question(task, shipped_prompts().extract, text, Findings), Budget(tokens))
 
 
 def statuses(call):
