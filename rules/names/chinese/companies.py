@@ -132,8 +132,9 @@ def _short_name(short: ChineseName, full: ChineseName) -> Verdict | None:
         # 杭州园林 is short for 杭州园林设计院, but not for every 杭州某某园林.
         if full.brand or not full.head.startswith(text) or len(text) < 4:
             return None
-    elif short.brand[:2] not in full.brand:
-        return None
-    elif not full.brand.startswith(short.brand[:2]) and len(short.body) <= 2 and not short.local:
-        return None
+    else:
+        # Two characters alone must be the very start of the brand; with more to go by, they may be inside it.
+        at = full.brand.find(short.brand[:2])
+        if at < 0 or (at > 0 and len(short.body) <= 2 and not short.local):
+            return None
     return Verdict(0.8 if text in full.head else 0.74, f"{short.head} is a short form of {full.head}{full.form}")

@@ -82,6 +82,8 @@ def compare_with_english(chinese: ChineseName, english: Company) -> Verdict | No
     translated, untranslated = _take_trades([*rest_of_brand, *chinese.trades], words)
     telling = [trade for trade in translated if trade not in VAGUE_TRADES]
     located = bool(chinese.local.intersection(placed))
+    if rest_of_brand and not (located or translated) and any(each.kind == "rare" for each in words):
+        return None
     if not chinese.brand:
         whole = located or placed == [CHINA] == list(chinese.regions)
         if not whole or not translated or any(each.text in regions_by_spelling() for each in words):
@@ -139,7 +141,7 @@ def _take_brand(tally: Tally, brand: str, words: list[Word]) -> tuple[list[str],
             everyday = all(each.kind in ("common", "trade", "place", "number") for each in run)
             tally.evidence += 0.25 + 0.15 * len(run) if everyday else min(1.3, 0.33 * len(part))
             rest = brand.replace(part, "", 1)
-            tally.evidence -= 0.12 if rest else 0
+            tally.evidence -= 0.15 if len(rest) == 1 else 0
             return [f"{part} as {quoted(run)}"], [rest] if rest else []
     return [], []
 
@@ -198,15 +200,16 @@ def _weigh_rest(tally: Tally, untranslated: list[str], words: list[Word], *, agr
     """What is left over on each side. It counts for more when no brand ties the names together."""
     known = wordlists.glossary("chinese_trades")
     # A piece that the word lists cannot translate may well be one of the English words left over.
-    unknown = sum((len(trade) + 1) // 2 for trade in untranslated if trade not in known) if branded else 0
+    unknown = sum(len(trade) for trade in untranslated if trade not in known) if branded else 0
     lacking = 0.12 if agreed else 0.2
     ours = sum(0.04 if trade in VAGUE_TRADES else lacking if trade in known else 0.08 for trade in untranslated)
+    lacks_trade = any(trade in known and trade not in VAGUE_TRADES for trade in untranslated)
     theirs = 0.0
     for each in words:
-        if each.text in _trades_in_english():
-            theirs += 0.12 if agreed or not untranslated else 0.35
-        elif unknown and each.kind != "place":
-            theirs, unknown = theirs + 0.08, unknown - 1
+        if unknown and each.kind != "place":
+            theirs, unknown = theirs + 0.09, unknown - 1
+        elif each.text in _trades_in_english():
+            theirs += 0.25 if lacks_trade and not agreed else 0.12
         else:
             theirs += 0.1 if each.kind == "trade" else 0.2 if each.kind == "common" else 0.35
     share = 1 if branded else 2

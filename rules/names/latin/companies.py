@@ -8,7 +8,9 @@ from rapidfuzz.distance import OSA
 
 from rules.names import wordlists
 from rules.names.latin.alignment import Alignment, align, quoted
+from rules.names.latin.forms import families, split_forms
 from rules.names.latin.words import Kind, Word, edits, usual_spellings, word
+from rules.names.regions import regions_by_spelling
 from rules.names.verdict import Tally, Verdict
 
 # What a word costs when only one of the names has it.
@@ -21,12 +23,9 @@ _EXTRA: dict[Kind, float] = {
     "personal": 0.7,
     "rare": 0.7,
 }
-# Short legal forms are also ordinary words and initials, so all but these count only at either end of a name.
-_ANYWHERE = frozenset(["co", "ltd", "llc", "inc", "plc", "llp", "jsc", "ooo", "oao", "zao", "pao", "pte", "pty", "pvt"])
 _ROMAN = {"i": "1", "v": "5", "x": "10"}
 _TENS = re.compile("[2-9]0")
 _SHORTEST_CUT_NAME = 18
-_LONG_FORM = 15
 
 
 @dataclass(slots=True)
@@ -46,7 +45,8 @@ class Company:
 
 
 def parse_company(tokens: list[str]) -> Company:
-    texts, forms = _without_forms(_join_initials(tokens))
+    texts, forms = split_forms(tokens)
+    texts = _join_regions(texts)
     usual, joining = usual_spellings(), wordlists.word_set("joining_words")
     words: list[Word] = []
     for text in [text for text in texts if text not in joining] or texts:
@@ -92,8 +92,7 @@ def _stands_alone(common: list[Word]) -> bool:
 
 
 def _weigh_forms(tally: Tally, ours: tuple[str, ...], theirs: tuple[str, ...]) -> None:
-    families = _forms().families
-    left, right = (set().union(*(families[form] for form in forms)) - {"any"} for forms in (ours, theirs))
+    left, right = families(ours), families(theirs)
     if not set(ours).isdisjoint(theirs):
         tally.evidence += 0.25
     elif left and right and left.isdisjoint(right):
@@ -147,84 +146,19 @@ def _pair_series(found: Alignment) -> None:
         found.near.append((left.pop(), right.pop(), 0.55, "is another number in the series than"))
 
 
-def _join_initials(tokens: list[str]) -> list[str]:
-    joined: list[str] = []
-    in_run = False
-    for token in tokens:
-        single = len(token) == 1 and token.isalpha()
-        if single and in_run:
-            joined[-1] += token
-        else:
-            joined.append(token)
-        in_run = single
+def _join_regions(texts: list[str]) -> list[str]:
+    """Zhe Jiang and Hong Kong are one word each."""
+    starts, joined, at = _region_starts(), [], 0
+    if starts.isdisjoint(texts):
+        return texts
+    while at < len(texts):
+        sizes = (3, 2) if texts[at] in starts else ()
+        size = next((size for size in sizes if "".join(texts[at : at + size]) in regions_by_spelling()), 1)
+        joined.append("".join(texts[at : at + size]))
+        at += size
     return joined
 
 
-@dataclass(frozen=True, slots=True)
-class _Forms:
-    families: dict[str, frozenset[str]]
-    by_first_word: dict[str, list[tuple[list[str], str]]]
-    by_second_word: dict[str, list[tuple[list[str], str]]]
-
-
 @cache
-def _forms() -> _Forms:
-    forms = _Forms({}, {}, {})
-    for families, spellings in wordlists.groups("legal_forms"):
-        forms.families[spellings[0]] = frozenset(families.split())
-        for spelling in spellings:
-            words = _join_initials(spelling.split())
-            forms.by_first_word.setdefault(words[0], []).append((words, spellings[0]))
-            if len(spelling) > _LONG_FORM and len(words) > 1:
-                forms.by_second_word.setdefault(words[1], []).append((words, spellings[0]))
-    for options in forms.by_first_word.values():
-        options.sort(key=lambda option: -len(option[0]))
-    return forms
-
-
-def _without_forms(tokens: list[str]) -> tuple[list[str], tuple[str, ...]]:
-    starts, seconds = _forms().by_first_word, _forms().by_second_word
-    damaged = _damaged_forms().get(tokens[-1], "") if len(tokens) > 1 else ""
-    if starts.keys().isdisjoint(tokens) and seconds.keys().isdisjoint(tokens) and not damaged:
-        return tokens, ()
-    pieces: list[tuple[list[str], str]] = []
-    at = 0
-    while at < len(tokens):
-        size, form = 1, ""
-        for words, short in starts.get(tokens[at]) or seconds.get("".join(tokens[at + 1 : at + 2]), ()):
-            if _spells(tokens[at : at + len(words)], words):
-                size, form = len(words), short
-                break
-        pieces.append((tokens[at : at + size], form))
-        at += size
-    pieces[-1] = (pieces[-1][0], pieces[-1][1] or damaged)
-    plain = [at for at, (_, form) in enumerate(pieces) if not form]
-    if not plain:
-        return pieces[0][0], tuple(form for _, form in pieces[1:])
-    texts, forms = [], []
-    for at, (words, form) in enumerate(pieces):
-        inside = plain[0] < at < plain[-1] and len(words) == 1 and len(words[0]) <= 3 and form not in _ANYWHERE
-        if form and not inside:
-            forms.append(form)
-        else:
-            texts.extend(words)
-    return texts, tuple(forms)
-
-
-def _spells(given: list[str], form: list[str]) -> bool:
-    """A form of several words survives a typo, and being cut off in its last word."""
-    if given == form or len(given) != len(form) or len(form) < 2:
-        return given == form
-    ours, theirs = " ".join(given), " ".join(form)
-    return len(theirs) > _LONG_FORM and (theirs.startswith(ours) or OSA.distance(ours, theirs) <= len(theirs) // 11)
-
-
-@cache
-def _damaged_forms() -> dict[str, str]:
-    """Last words that are the start of a legal form, or one with a letter dropped."""
-    damaged = {}
-    for spelling, form in (("company", "co"), ("limited", "ltd"), ("corporation", "corp"), ("incorporated", "inc")):
-        for at in range(1, len(spelling)):
-            damaged[spelling[:at] + spelling[at + 1 :]] = form
-            damaged[spelling[: max(at, 4)]] = form
-    return damaged | {"lt": "ltd"}
+def _region_starts() -> frozenset[str]:
+    return frozenset(text[:size] for text in regions_by_spelling() for size in range(2, len(text) - 1))

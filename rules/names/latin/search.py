@@ -77,7 +77,7 @@ class WordIndex:
 
     def _near(self, each: Word, variants: Iterable[str]) -> set[str]:
         text, listed = each.text, self._words
-        maybe = set()
+        maybe: set[str] = set()
         for key in _sound_keys(each):
             maybe.update(self._by_sound.get(key, ()))
         if len(text) > 3:
