@@ -1,6 +1,7 @@
 """What every reader returns, and the tidying they share."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from datetime import date
@@ -30,7 +31,10 @@ def unique(values: Iterable[T]) -> tuple[T, ...]:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.replace("\0", " ").split())
+    """One line, without control codes that a terminal would obey."""
+    if not text.isprintable():
+        text = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", re.sub(r"\x1b\[[\d;]*m", "", text))
+    return unicodedata.normalize("NFC", " ".join(text.split()))
 
 
 def texts(values: Iterable[str]) -> tuple[str, ...]:

@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Mapping, Sequence
+from datetime import date
 from functools import cache
 from importlib.resources import files
 
-from adapters.lists.parsed import ListFile, countries, day, merged, names, repeats_note, texts, tidy
+from adapters.files.dates import Dates
+from adapters.lists.parsed import ListFile, countries, merged, names, repeats_note, texts, tidy
 from pipeline.errors import Refused
 from rules.lists.entry import Entry, EntryType, Listing, Owner
 from rules.party import PartyType
@@ -31,7 +33,7 @@ def read_table(rows: Sequence[Sequence[str]]) -> ListFile:
     unread = texts(cell for column, cell in enumerate(rows[top]) if column not in used)
     notes = [f"columns not read: {', '.join(unread)}"] if unread else []
     width = max(column for column, cell in enumerate(rows[top]) if cell.strip()) + 1
-    entries, nameless = [], []
+    named, nameless = {}, []
     for number, row in enumerate(rows[top + 1 :], top + 2):
         if not any(cell.strip() for cell in row) or row == rows[top]:
             continue
@@ -42,11 +44,15 @@ def read_table(rows: Sequence[Sequence[str]]) -> ListFile:
             for field, found in columns.items()
         }
         if texts(cells["name"]):
-            entries.append(_entry(cells, f"row {number}"))
+            named[number] = cells
         else:
             nameless.append(str(number))
     if nameless:
         notes.append(f"{len(nameless):,} rows have no name and were left out: {', '.join(nameless[:10])}")
+    if odd := texts(text for cells in named.values() for text in cells["type"] if _type(text) == "unknown"):
+        notes.append(f"types that are not company, person, vessel or aircraft were ignored: {', '.join(odd[:10])}")
+    dates = _dates(named)
+    entries = [_entry(cells, dates, f"row {number}") for number, cells in named.items()]
     distinct = merged(entries)
     return ListFile("table", distinct, (*notes, *repeats_note(len(entries), len(distinct))))
 
@@ -63,11 +69,11 @@ def read_names(rows: Sequence[Sequence[str]]) -> list[tuple[str, PartyType | Non
 
 
 def _type(text: str) -> EntryType:
-    return next((kind for kind, words in _TYPES.items() if text.lower() in words.split()), "unknown")
+    return next((kind for kind, words in _TYPES.items() if _header_key(text) in words.split()), "unknown")
 
 
 def _header(rows: Sequence[Sequence[str]]) -> tuple[int, dict[str, list[int]]]:
-    """The row with a name column and the most known headers, since a title above it may read "Suppliers"."""
+    """The row with the most known headers, since a title above it may read "Suppliers"."""
     candidates = []
     for top, row in enumerate(rows[:HEADER_WITHIN]):
         keys = [_header_key(cell) for cell in row]
@@ -77,11 +83,11 @@ def _header(rows: Sequence[Sequence[str]]) -> tuple[int, dict[str, list[int]]]:
         }
         # A second name-like column, such as "Company" beside "Supplier name", may well be the buyer.
         columns["name"] = columns["name"][:1] + [at for at in columns["name"][1:] if at in columns["aliases"]]
-        if columns["name"]:
-            candidates.append((top, columns))
-    if not candidates:
+        candidates.append((top, columns))
+    top, columns = max(candidates, key=lambda each: (sum(map(bool, each[1].values())), bool(each[1]["name"])))
+    if not columns["name"]:
         raise Refused("no column is headed 'name' or '名称', and the format is no other known one")
-    return max(candidates, key=lambda candidate: sum(map(bool, candidate[1].values())))
+    return top, columns
 
 
 def _header_key(text: str) -> str:
@@ -95,7 +101,21 @@ def _headers() -> dict[str, list[str]]:
     return {field: [_header_key(header) for header in headers.split(";")] for field, headers in pairs}
 
 
-def _entry(cells: Mapping[str, list[str]], where: str) -> Entry:
+def _dates(rows: Mapping[int, Mapping[str, list[str]]]) -> Dates:
+    try:
+        return Dates.of(((row, text) for row, cells in rows.items() for text in cells["start"] + cells["end"]), None)
+    except Refused as error:  # its advice is an option that lists do not have
+        raise Refused(f"{str(error).partition('; give')[0]}; write dates as YYYY-MM-DD") from None
+
+
+def _day(text: str, dates: Dates, where: str) -> date | None:
+    try:
+        return dates.read(text).date() if text else None
+    except Refused:
+        raise Refused(f"{where}: {text[:40]!r} is not a date; write it as YYYY-MM-DD") from None
+
+
+def _entry(cells: Mapping[str, list[str]], dates: Dates, where: str) -> Entry:
     def one(field: str) -> str:
         return tidy(cells[field][0]) if cells[field] else ""
 
@@ -103,7 +123,7 @@ def _entry(cells: Mapping[str, list[str]], where: str) -> Entry:
         return texts(part for cell in cells[field] for part in re.split(separators, cell))
 
     name, end = texts(cells["name"])[0], "" if one("end").lower() in _FOREVER else one("end")
-    listing = Listing(one("source"), one("programme"), day(one("start"), where), day(end, where))
+    listing = Listing(one("source"), one("programme"), _day(one("start"), dates, where), _day(end, dates, where))
     if listing.start and listing.end and listing.end < listing.start:
         raise Refused(f"{where}: the listing ends on {listing.end}, before it starts on {listing.start}")
     return Entry(

@@ -46,7 +46,7 @@ def match(
 
 def _load(paths: Sequence[Path] | None) -> list[tuple[str, Sequence[Entry]]]:
     if not paths:
-        raise Refused("name a list with --list")
+        return _stored()
     loaded: list[tuple[str, Sequence[Entry]]] = []
     for path in paths:
         found = read_list(path)
@@ -54,6 +54,18 @@ def _load(paths: Sequence[Path] | None) -> list[tuple[str, Sequence[Entry]]]:
             print(f"{path.name}: {note}", file=sys.stderr)
         loaded.append((path.resolve().name.partition(".")[0], found.entries))
     return loaded
+
+
+def _stored() -> list[tuple[str, Sequence[Entry]]]:
+    from vetline.wiring import App
+
+    stored = App()
+    if not (refs := stored.catalog.lists()):
+        raise Refused("there is no list to look in; name one with --list, or store one with `vetline lists add`")
+    for ref in refs:
+        if age := ref.stale_by(stored.clock().date()):
+            print(f"{ref.name}: the list is {age} days old", file=sys.stderr)
+    return [(ref.name, stored.pins.watchlist(ref).entries) for ref in refs]
 
 
 def _shown(title: str, hit: NameMatch) -> dict[str, Any]:

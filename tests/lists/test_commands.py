@@ -1,0 +1,88 @@
+import json
+import os
+
+import pytest
+from typer.testing import CliRunner
+
+from pipeline.errors import Refused
+from tests.support import list_files as samples
+from vetline.cli import app
+
+FIRMS = [f"{word} Holdings Ltd" for word in ("Vortane", "Kelmira", "Oskerby", "Thandrel", "Quillon", "Orvane")]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("VETLINE_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("VETLINE_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(names, file="own.csv"):
+        (tmp_path / file).write_text("\n".join(["name", *names]))
+        return file
+
+    return write
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+def lines(*arguments):
+    return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
+
+
+def test_match_answers_each_name_from_every_list(table, tmp_path):
+    lists = ["--list", table(FIRMS), "--list", samples.write_ofac(tmp_path / "ofac")]
+    found = lines("match", *lists, "--file", table(["Vortane Alloys", "Brindle Bakery", FIRMS[1]], "names.csv"))
+    assert [line["name"] for line in found] == ["Vortane Alloys", "Brindle Bakery", FIRMS[1]]
+    assert found[0]["matches"][0].items() >= {"entry_id": "11", "name": "VORTANE ALLOYS", "list": "ofac"}.items()
+    assert (found[1]["matches"], found[2]["matches"][0]["list"]) == ([], "own")
+
+
+def test_match_uses_the_stored_lists_and_refuses_to_look_in_none(table):
+    run("lists", "add", "own", table(FIRMS))
+    assert "own entry" in run("match", FIRMS[0]).stdout
+    run("lists", "remove", "own")
+    with pytest.raises(Refused, match="no list"):
+        run("match", FIRMS[0])
+
+
+def test_a_replacement_keeps_the_policy(tmp_path):
+    (tmp_path / "csl.csv").write_text(samples.CSL)
+    run("lists", "add", "csl", "csl.csv", "--source", "dpl=reject", "--programme", "BETA=REVIEW")
+    run("lists", "add", "csl", "csl.csv")
+    (shown,) = lines("lists", "show")
+    assert shown["policy"]["sources"] == {"SDN": "REJECT", "DPL": "REJECT"}
+    assert "REVIEW  SDN / BETA" in run("lists", "show", "csl").stdout
+    with pytest.raises(Refused, match=r"no source 'DLP'.*DPL"):
+        run("lists", "add", "csl", "csl.csv", "--source", "DLP=REJECT")
+
+
+def test_an_old_list_is_shown_as_stale(table):
+    run("lists", "add", "own", table(FIRMS), "--official", "--as-of", "2020-01-01")
+    assert "STALE" in run("lists", "show").stdout
+
+
+def test_update_keeps_the_last_good_edition(table, tmp_path):
+    with samples.publishing(tmp_path) as url:
+        run("lists", "add", "own", table(FIRMS[:5]), "--url", f"{url}/own.csv")
+        table(FIRMS)
+        assert [(row["change"], row["name"]) for row in lines("lists", "diff", "own")] == [("added", FIRMS[5])]
+        assert "1 added" in run("lists", "update").stdout
+        for names, cause in (([], "no entries"), (FIRMS[:2], "shrink from 6 entries to 2")):
+            table(names)
+            result = run("lists", "update", "own")
+            assert (result.exit_code, cause in result.stderr, lines("lists", "show")[0]["entries"]) == (1, True, 6)
+        assert run("lists", "update", "--force").exit_code == 0
+    assert lines("lists", "show")[0]["entries"] == 2
+
+
+def test_an_entry_is_shown_with_its_account_masked(tmp_path):
+    (tmp_path / "own.csv").write_text("id,name,bank account\nB-1,Orvane Ltd,6200118820467731")
+    run("lists", "add", "own", "own.csv")
+    assert json.loads(run("lists", "show", "own", "B-1").stdout)["accounts"] == ["****7731"]
