@@ -1,0 +1,1 @@
+"""The rule language: its vocabulary, loading, checking and evaluation."""

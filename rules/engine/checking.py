@@ -1,0 +1,103 @@
+"""Mistakes in a rule set that loads: failing examples, duplicates, and rules that can never fire."""
+
+from collections.abc import Iterator
+from decimal import Decimal, InvalidOperation
+from itertools import islice, pairwise, product
+from typing import Any
+
+from rules.engine.conditions import compile_test
+from rules.engine.fields import FIELDS, NAMED_SETS, Facts
+from rules.engine.language import Condition, Example, Rule, RuleSet
+from rules.finding import Finding
+from rules.names.keys import name_key
+from rules.values import canonical
+
+MAX_TRIALS = 20_000
+_SOME = (Finding(key="", message="", certain=True),)
+
+
+def failing_examples(rule_set: RuleSet) -> Iterator[str]:
+    for rule in rule_set.rules:
+        for number, example in enumerate(rule.examples, 1):
+            try:
+                fired = bool(compile_test(rule)(_facts(rule, example)))
+            except ValueError as error:
+                yield f"{rule.id}: example {number}: {error}"
+                continue
+            if fired != example.fires:
+                yield f"{rule.id}: example {number} should {'fire' if example.fires else 'not fire'}: {example.given}"
+
+
+def doubts(rule_set: RuleSet) -> Iterator[str]:
+    first_with: dict[bytes, Rule] = {}
+    for rule in (rule for rule in rule_set.rules if rule.enabled):
+        earlier = first_with.setdefault(_shape(rule), rule)
+        if earlier is not rule and set(earlier.applies_to) & set(rule.applies_to):
+            yield f"{rule.id}: duplicate of {earlier.id}, which has the same condition"
+        if not _can_fire(rule):
+            yield f"{rule.id}: can never fire: no event that it applies to meets its condition"
+
+
+def _facts(rule: Rule, example: Example) -> Facts:
+    values: dict[str, Any] = {}
+    for name, given in example.given.items():
+        if name in NAMED_SETS:
+            own = name_key(str(example.given.get(NAMED_SETS[name], "")))
+            members = given if isinstance(given, list) else [given]
+            values[name] = _SOME if own in {name_key(str(member)) for member in members} else ()
+        elif name not in FIELDS:
+            raise ValueError(f"unknown field {name!r}")
+        elif given is not None:
+            values[name] = _typed(name, given)
+    return Facts(values | {each.fact: values.get("window_total") for each in rule.comparisons() if each.window})
+
+
+def _typed(name: str, given: Any) -> Any:
+    match FIELDS[name].kind:
+        case "findings":
+            return _SOME if given else ()
+        case "number":
+            try:
+                return Decimal(str(given))
+            except InvalidOperation:
+                raise ValueError(f"{name} takes a number, not {given!r}") from None
+        case "text":
+            return str(given)
+    return given
+
+
+def _shape(condition: Condition) -> bytes:
+    """Equal for conditions that differ only in the order of their parts."""
+    value = sorted(condition.value) if isinstance(condition.value, list) else condition.value
+    groups = (condition.all, condition.any, [condition.negated] if condition.negated else [])
+    parts = [sorted(_shape(part).decode() for part in group) for group in groups]
+    return canonical([condition.fact, condition.operator, value, parts])
+
+
+def _can_fire(rule: Rule) -> bool:
+    """Tries each field at every value that its comparisons can tell apart."""
+    compared: dict[str, list[Condition]] = {}
+    for each in rule.comparisons():
+        compared.setdefault(each.fact, []).append(each)
+    options = [_telling_values(comparisons, rule) for comparisons in compared.values()]
+    trials = list(islice(product(*options), MAX_TRIALS))
+    test = compile_test(rule)
+    fires = any(test(Facts(dict(zip(compared, trial, strict=True)))) for trial in trials)
+    return bool(rule.applies_to) and (fires or len(trials) == MAX_TRIALS)
+
+
+def _telling_values(comparisons: list[Condition], rule: Rule) -> list[Any]:
+    field = FIELDS[str(comparisons[0].field)]
+    given = [each.value for each in comparisons if each.value is not None]
+    if field.orders_only and set(rule.applies_to) == {"supplier.review"}:
+        return [None]
+    if field.kind == "findings" or comparisons[0].named_set:
+        return [(), _SOME]
+    if field.kind == "flag":
+        return [True, False]
+    if field.kind == "number":
+        limits = sorted(Decimal(str(value)) for value in given) or [Decimal(0)]
+        return [None, limits[0] - 1, *limits, *((low + high) / 2 for low, high in pairwise(limits)), limits[-1] + 1]
+    texts = [text for value in given for text in (value if isinstance(value, list) else [value])]
+    wanted = [c.value for c in comparisons if c.operator in ("CONTAINS", "STARTS_WITH")]
+    return ["", "\0", *texts, *(f"{start}\0{'-'.join(rest)}" for start in ["", *wanted] for rest in ([], wanted))]

@@ -1,0 +1,70 @@
+"""Conditions, compiled to tests with three answers: yes, no, and None for "cannot tell"."""
+
+import operator
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from typing import Any
+from unicodedata import normalize
+
+from rules.engine.fields import FIELDS, Facts
+from rules.engine.language import Condition
+
+Test = Callable[[Facts], bool | None]
+
+COMPARE: dict[str, Callable[[Any, Any], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "<": operator.lt,
+    "<=": operator.le,
+    "IN": lambda value, options: value in options,
+    "NOT_IN": lambda value, options: value not in options,
+    "CONTAINS": operator.contains,
+    "STARTS_WITH": str.startswith,
+}
+
+
+def compile_test(condition: Condition) -> Test:
+    if condition.negated:
+        inner = compile_test(condition.negated)
+        return lambda facts: None if (answer := inner(facts)) is None else not answer
+    if parts := condition.all or condition.any:
+        return _combined([compile_test(part) for part in parts], decisive=bool(condition.any))
+    fact, holds = condition.fact, _predicate(condition)
+    return lambda facts: None if fact in facts.unknown else holds(facts.values.get(fact))
+
+
+def _combined(tests: Sequence[Test], decisive: bool) -> Test:
+    def test(facts: Facts) -> bool | None:
+        result: bool | None = not decisive
+        for part in tests:
+            answer = part(facts)
+            if answer is decisive:
+                return decisive
+            if answer is None:
+                result = None
+        return result
+
+    return test
+
+
+def _predicate(condition: Condition) -> Callable[[Any], bool]:
+    asks = str(condition.operator)
+    if condition.named_set or asks in ("IS_EMPTY", "IS_NOT_EMPTY"):
+        wants_empty = asks in ("IS_EMPTY", "NOT_IN")
+        return lambda value: (value in (None, "", ())) is wants_empty
+    compare, wanted = COMPARE[asks], condition.value
+    match FIELDS[str(condition.field)].kind:
+        case "number":
+            limit = Decimal(str(wanted))
+            return lambda value: value is not None and compare(value, limit)
+        case "flag":
+            return lambda value: compare(bool(value), wanted)
+        case _:
+            text = frozenset(map(_folded, wanted)) if isinstance(wanted, list) else _folded(wanted)
+            return lambda value: compare(_folded(value or ""), text)
+
+
+def _folded(text: str) -> str:
+    return normalize("NFKC", text).casefold().strip()

@@ -1,0 +1,45 @@
+# Ties to listed parties and to other suppliers.
+rules:
+  - id: OWNED_BY_LISTED_PARTY
+    type: OWNERSHIP
+    field: listed_owners
+    operator: IS_NOT_EMPTY
+    action: REVIEW
+    priority: 96
+
+  - id: LINKED_TO_LISTED_PARTY
+    type: RELATION
+    field: listed_links
+    operator: IS_NOT_EMPTY
+    action: REVIEW
+    priority: 93
+
+  - id: SHARED_BANK_ACCOUNT
+    type: RELATION
+    field: shared_account
+    operator: IS_NOT_EMPTY
+    action: REVIEW
+    priority: 78
+
+  - id: NEAR_LISTED_PARTY
+    type: RELATION
+    field: weak_links
+    operator: IS_NOT_EMPTY
+    action: NOTE
+    priority: 28
+
+  - id: RELATED_SUPPLIER
+    type: RELATION
+    field: related_suppliers
+    operator: IS_NOT_EMPTY
+    action: NOTE
+    priority: 27
+
+  - id: PERSON_BEHIND_MANY_SUPPLIERS
+    type: RELATION
+    field: suppliers_behind_person
+    operator: ">="
+    value: 3
+    action: NOTE
+    priority: 26
+    message: "One person stands behind {suppliers_behind_person} of your suppliers, this one included"

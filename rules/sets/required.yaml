@@ -1,0 +1,48 @@
+# The supplier's papers.
+rules:
+  # Reviews only, as order feeds seldom carry a licence.
+  - id: LICENSE_MISSING
+    type: REQUIRED_FIELD
+    applies_to: [supplier.review]
+    all:
+      - {field: chinese_company, operator: "==", value: true}
+      - {field: license_no, operator: IS_EMPTY}
+    action: REJECT
+    priority: 80
+    message: A Chinese company must give its business licence number
+    examples:
+      - {given: {chinese_company: true}, fires: true}
+      - {given: {chinese_company: false}, fires: false}
+
+  - id: LICENSE_EXPIRED
+    type: REQUIRED_FIELD
+    field: license_days_left
+    operator: "<"
+    value: 0
+    action: REVIEW
+    priority: 65
+    message: "The licence expired on {license_expires}"
+    examples:
+      - {given: {license_days_left: -1}, fires: true}
+      - {given: {license_days_left: 0}, fires: false}
+
+  - id: LICENSE_MALFORMED
+    type: REQUIRED_FIELD
+    field: identifier_problem
+    operator: IS_NOT_EMPTY
+    action: NOTE
+    priority: 25
+
+  - id: DOCUMENT_CONFLICTS_WITH_RECORD
+    type: DOCUMENT
+    field: document_conflicts
+    operator: IS_NOT_EMPTY
+    action: REVIEW
+    priority: 60
+
+  - id: DOCUMENT_DIFFERS_FROM_RECORD
+    type: DOCUMENT
+    field: document_differences
+    operator: IS_NOT_EMPTY
+    action: NOTE
+    priority: 24
