@@ -4,19 +4,19 @@ import json
 import re
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Any, Literal, NoReturn, Self
+from typing import Annotated, Any, NoReturn, Self
 
 import orjson
 from pydantic import AfterValidator, Field, StringConstraints, ValidationError, model_validator
 
 from pipeline.errors import Refused
+from rules.engine.language import EventType
 from rules.party import Id, Party, Submitted, Text
 
 MAX_EVENT_BYTES = 8 * 2**20
 MAX_DEPTH = 32
 MAX_DOCUMENTS = 50
 
-EventType = Literal["order.placed", "order.cancelled", "supplier.review"]
 Amount = Annotated[Decimal, Field(gt=-(10**15), lt=10**15, decimal_places=20)]
 
 
@@ -87,7 +87,7 @@ def decode(raw: bytes | None) -> dict[str, Any]:
     if not isinstance(data, dict):
         raise InvalidEvent("the event must be a JSON object")
     if raw.count(b"{") + raw.count(b"[") > MAX_DEPTH and _too_deep(data):
-        raise InvalidEvent(_TOO_DEEP, _id_of(data))
+        raise InvalidEvent(_TOO_DEEP, id_of(data))
     return data
 
 
@@ -96,14 +96,14 @@ def encode(data: dict[str, Any]) -> bytes:
     try:
         return orjson.dumps(data, default=lambda number: orjson.Fragment(str(number)), option=orjson.OPT_SORT_KEYS)
     except orjson.JSONEncodeError as error:
-        raise InvalidEvent(f"not valid JSON: {error}", _id_of(data)) from None
+        raise InvalidEvent(f"not valid JSON: {error}", id_of(data)) from None
 
 
 def validate(data: dict[str, Any]) -> Event:
     try:
         return Event.model_validate(data)
     except ValidationError as error:
-        raise InvalidEvent(explain(error), _id_of(data)) from None
+        raise InvalidEvent(explain(error), id_of(data)) from None
 
 
 def explain(error: ValidationError) -> str:
@@ -129,7 +129,7 @@ def _not_a_number(constant: str) -> NoReturn:
     raise ValueError(f"{constant} is not a number")
 
 
-def _id_of(data: dict[str, Any]) -> str:
+def id_of(data: dict[str, Any]) -> str:
     value = data.get("id")
     return value.strip() if isinstance(value, str) and len(value) <= 200 and value.isprintable() else ""
 

@@ -1,0 +1,1 @@
+"""What must last, on SQLite or PostgreSQL with one schema."""

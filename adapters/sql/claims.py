@@ -1,0 +1,61 @@
+"""Claimed event ids, and the handles that suppliers are found by."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+import orjson
+import sqlalchemy as sa
+
+from adapters.sql import schema
+from adapters.sql.cases import load_cases
+from adapters.sql.database import among, insert, rows
+from adapters.sql.packing import pack, unpack
+from adapters.sql.schema import events
+from pipeline.ledger.cases import Case
+from pipeline.ports import Claim
+
+_CLAIMS = sa.select(events).where(among(events.c.request_id))
+_BY_HANDLE = sa.select(schema.handles).where(among(schema.handles.c.handle))
+_BY_SUPPLIER = sa.select(schema.handles).where(among(schema.handles.c.supplier))
+
+
+class SqlClaims:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def claims(self, request_ids: Collection[str]) -> dict[str, Claim]:
+        return {
+            row.request_id: Claim(row.request_id, row.fingerprint, row.supplier, row.received, *event_from(row.body))
+            for row in rows(self._connection, _CLAIMS, request_ids)
+        }
+
+    def cases(self, request_ids: Collection[str]) -> dict[str, Case]:
+        return load_cases(self._connection, request_ids)
+
+    def handles(self, handles: Collection[str]) -> dict[str, str]:
+        found: dict[str, str] = dict(rows(self._connection, _BY_HANDLE, handles))
+        if len(found) < len(handles):
+            found |= dict(rows(self._connection, _BY_SUPPLIER, set(found.values())))
+        return found
+
+    def add(self, claims: Iterable[Claim], handles: Mapping[str, str]) -> None:
+        new = (
+            {
+                "request_id": claim.request_id,
+                "fingerprint": claim.fingerprint,
+                "supplier": claim.supplier_key,
+                "received": claim.received,
+                "body": event_body(claim.source, claim.texts),
+            }
+            for claim in claims
+        )
+        insert(self._connection, events, new)
+        insert(self._connection, schema.handles, ({"handle": h, "supplier": key} for h, key in handles.items()))
+
+
+def event_body(source: str, texts: tuple[str, ...]) -> bytes:
+    return pack(orjson.dumps([source, *texts]))
+
+
+def event_from(body: bytes) -> tuple[str, tuple[str, ...]]:
+    source, *texts = orjson.loads(unpack(body))
+    return source, tuple(texts)

@@ -1,0 +1,169 @@
+"""Connections, transactions and the few statements that every store is made of."""
+
+import threading
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from copy import copy
+from functools import cache
+from pathlib import Path
+from typing import Any, Self
+
+import sqlalchemy as sa
+from sqlalchemy.dialects import postgresql, sqlite
+
+from adapters.sql import schema
+from pipeline.errors import Refused, Unavailable
+
+MAX_PARAMETERS = 10_000
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        """Connects when first used, and then brings the schema up to date."""
+        try:
+            address = sa.make_url(url if "://" in url else f"sqlite:///{url}")
+        except (sa.exc.ArgumentError, ValueError):
+            raise Refused("the database setting is not a URL such as postgresql://user@host/vetline") from None
+        self.is_sqlite = address.get_backend_name() == "sqlite"
+        if not self.is_sqlite and address.get_backend_name() not in ("postgresql", "postgres"):
+            raise Refused(f"the database must be SQLite or PostgreSQL, not {address.get_backend_name()}")
+        self.engine = _sqlite(address) if self.is_sqlite else _postgresql(address)
+        self.name = address.render_as_string(hide_password=True)
+        self._commits, self._migrated = True, False
+        # SQLite has one writer, and waits for another by sleeping. Threads of one process can queue instead.
+        self._writer = threading.Lock() if self.is_sqlite else nullcontext()
+        self._migrating = threading.Lock()
+
+    def rolling_back(self) -> Self:
+        """The same database, where nothing written lasts."""
+        self.migrate()
+        dry = copy(self)
+        dry._commits = False
+        return dry
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        self.migrate()
+        with self._connection() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self, lock: str = "") -> Iterator[sa.Connection]:
+        """A transaction. Those that name the same lock take turns, across processes."""
+        self.migrate()
+        with self._transaction(lock) as connection:
+            yield connection
+
+    def migrate(self) -> None:
+        with self._migrating:
+            if self._migrated:
+                return
+            with self._connection() as connection:
+                current = stored_revision(connection) == schema.REVISION
+            if not current:
+                with self._transaction("migration") as connection:
+                    _upgrade(connection)
+            self._migrated = True
+
+    def close(self) -> None:
+        self.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, lock: str) -> Iterator[sa.Connection]:
+        with self._writer, self._connection() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif lock:
+                connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({zlib.crc32(lock.encode())})")
+            yield connection
+            if self._commits:
+                connection.commit()
+
+    @contextmanager
+    def _connection(self) -> Iterator[sa.Connection]:
+        try:
+            with self.engine.connect() as connection:
+                yield connection
+        except sa.exc.TimeoutError as error:
+            raise Unavailable(f"the database {self.name} is busy") from error
+        except sa.exc.DBAPIError as error:
+            if isinstance(error, sa.exc.IntegrityError | sa.exc.DataError):
+                raise  # the only kinds that one message can be the cause of
+            raise Unavailable(f"the database {self.name}: {str(error.orig).strip().splitlines()[0]}") from error
+
+
+def _sqlite(address: sa.URL) -> sa.Engine:
+    try:
+        Path(address.database or ".").parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise Refused(f"cannot make the folder for the database: {error}") from None
+    options = {"isolation_level": None, "timeout": 30, "check_same_thread": False}
+    engine = sa.create_engine(address, connect_args=options, hide_parameters=True, pool_use_lifo=True)
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _: Any) -> None:
+        # Large pages keep a compressed record on one page. FULL, since an offset is committed on SQL's word.
+        for pragma in ("page_size=16384", "journal_mode=WAL", "synchronous=FULL", "cache_size=-8000"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+def _postgresql(address: sa.URL) -> sa.Engine:
+    # A frozen client must not hold a lock for ever, nor a vanished server hold a client.
+    options = {"connect_timeout": 10, "keepalives_idle": 30, "options": "-c idle_in_transaction_session_timeout=120s"}
+    address = address.set(drivername="postgresql+psycopg")
+    given = {name: value for name, value in options.items() if name not in address.query}
+    return sa.create_engine(address, connect_args=given, hide_parameters=True, pool_use_lifo=True)
+
+
+def stored_revision(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+
+
+def _upgrade(connection: sa.Connection) -> None:
+    from alembic import command, config
+
+    if (stored := stored_revision(connection)) and stored > schema.REVISION:
+        raise Refused(f"the database has schema {stored}, and this vetline knows {schema.REVISION}: upgrade vetline")
+    settings = config.Config(attributes={"connection": connection})
+    settings.set_main_option("script_location", "adapters.sql:migrations")
+    command.upgrade(settings, "head")
+
+
+def among(column: sa.ColumnElement[Any]) -> sa.ColumnElement[bool]:
+    """The condition that `rows` fills in."""
+    return column.in_(sa.bindparam("keys", expanding=True))
+
+
+def rows(connection: sa.Connection, query: sa.Executable, keys: Collection[Any], **values: Any) -> Iterator[Any]:
+    """Runs a query that has one `among`, for any number of keys."""
+    wanted = list(keys)
+    for start in range(0, len(wanted), MAX_PARAMETERS):
+        yield from connection.execute(query, {"keys": wanted[start : start + MAX_PARAMETERS], **values}).all()
+
+
+def for_each(connection: sa.Connection, statement: sa.Executable, values: Iterable[Mapping[str, Any]]) -> None:
+    if batch := list(values):
+        connection.execute(statement, batch)
+
+
+def insert(connection: sa.Connection, table: sa.Table, values: Iterable[Mapping[str, Any]]) -> None:
+    """Leaves a row that is there already."""
+    for_each(connection, _insert(connection.dialect.name, table, replace=False), values)
+
+
+def upsert(connection: sa.Connection, table: sa.Table, values: Iterable[Mapping[str, Any]]) -> None:
+    for_each(connection, _insert(connection.dialect.name, table, replace=True), values)
+
+
+@cache
+def _insert(dialect: str, table: sa.Table, replace: bool) -> sa.Executable:
+    statement = sqlite.insert(table) if dialect == "sqlite" else postgresql.insert(table)
+    if not replace:
+        return statement.on_conflict_do_nothing()
+    others = {column.name: statement.excluded[column.name] for column in table.c if not column.primary_key}
+    return statement.on_conflict_do_update(index_elements=list(table.primary_key), set_=others)

@@ -1,0 +1,108 @@
+"""The ledger: runs, chains, cases and verdicts."""
+
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from adapters.sql import schema
+from adapters.sql.cases import case_from, case_row, load_cases
+from adapters.sql.catalog import send
+from adapters.sql.claims import event_body
+from adapters.sql.database import among, for_each, insert, rows, upsert
+from adapters.sql.history import SqlStandings
+from adapters.sql.schema import chains, events, supplier_reviews, unpublished, verdicts
+from pipeline.history.memory import ACCOUNT
+from pipeline.history.standing import Cleared, ReviewStatus
+from pipeline.ledger.cases import Case
+from pipeline.ledger.records import record_from
+from pipeline.ledger.store import Run
+from pipeline.messages import Outgoing
+from pipeline.node import written
+
+_run, _case = schema.runs.c, schema.cases.c
+_RUNS = (
+    sa.select(_run.id, unpublished.c.record, _run.no_revision)
+    .outerjoin(unpublished, sa.and_(unpublished.c.chain == _run.chain, unpublished.c.position == _run.position))
+    .where(among(_run.id))
+)
+_HEADS = sa.select(chains)
+_CLAIMED = sa.select(events.c.request_id).where(among(events.c.request_id))
+_SETTLE = supplier_reviews.update().where(supplier_reviews.c.request_id == sa.bindparam("review"))
+_OF_SUPPLIER = sa.select(_case.request_id).where(_case.supplier == sa.bindparam("supplier"))
+_LATELY = _case.received >= sa.bindparam("since")
+_WAITING = _OF_SUPPLIER.where(
+    sa.text("restricted"), sa.or_(_case.status == "review", _case.status == "held", _LATELY)
+).order_by(_case.received)
+_APPROVED = _OF_SUPPLIER.where(
+    sa.or_(_case.status == "approved", _case.status == "review"),
+    _case.event_time >= sa.bindparam("time"),
+    _case.event_type == "order.placed",
+    _LATELY,
+).order_by(_case.received)
+
+
+class SqlLedger(SqlStandings):
+    def runs(self, run_ids: Collection[str]) -> dict[str, Run]:
+        found = rows(self._connection, _RUNS, run_ids)
+        return {id: Run(id, record_from(record) if record else None, why) for id, record, why in found}
+
+    def cases(self, request_ids: Collection[str]) -> dict[str, Case]:
+        return load_cases(self._connection, request_ids)
+
+    def claimed(self, request_ids: Collection[str]) -> set[str]:
+        return {id for (id,) in rows(self._connection, _CLAIMED, request_ids)}
+
+    def heads(self) -> dict[str, tuple[int, str]]:
+        return {chain: (position, hash) for chain, position, hash in self._connection.execute(_HEADS).all()}
+
+    def append(self, runs: Iterable[Run], cases: Iterable[Case]) -> None:
+        entries, copies, heads = [], [], {}
+        for run in runs:
+            record = written(run.record)
+            place = {"chain": record.chain, "position": record.position}
+            entries.append(place | {"id": run.id, "no_revision": run.no_revision})
+            copies.append(place | {"record": record.encode()})
+            heads[record.chain] = place | {"hash": record.hash}
+        insert(self._connection, schema.runs, entries)
+        insert(self._connection, unpublished, copies)
+        upsert(self._connection, chains, heads.values())
+        upsert(self._connection, schema.cases, map(case_row, cases))
+
+    def settle(self, statuses: Mapping[str, ReviewStatus]) -> None:
+        for_each(self._connection, _SETTLE, ({"review": id, "status": status} for id, status in statuses.items()))
+
+    def add_verdict(self, case: Case, clearances: Iterable[Cleared]) -> None:
+        verdict, row, table = written(case.verdict), case_row(case), schema.clearances
+        kept = {name: row[name] for name in ("request_id", "supplier", "decided_at", "rules", "body")}
+        insert(
+            self._connection, verdicts, [kept | {"id": verdict.id, "decision": verdict.decision, "author": verdict.by}]
+        )
+        theirs = table.delete().where(table.c.supplier == case.supplier_key)
+        if verdict.decision != "APPROVE":  # what an earlier approval of this case cleared no longer stands
+            self._connection.execute(theirs.where(table.c.request_id == case.request_id))
+        for each in clearances:
+            if each.sole:
+                self._connection.execute(theirs.where(table.c.finding.startswith(ACCOUNT)))
+            values = (each.supplier, each.case, each.by, each.request_id, each.until, each.sole)
+            upsert(self._connection, table, [dict(zip(table.c.keys(), values, strict=True))])
+
+    def amend(self, request_id: str, source: str, texts: tuple[str, ...]) -> None:
+        statement = events.update().where(events.c.request_id == request_id).values(body=event_body(source, texts))
+        self._connection.execute(statement)
+
+    def waiting(self, supplier: str, rejected_since: datetime) -> list[str]:
+        return list(self._connection.execute(_WAITING, {"supplier": supplier, "since": rejected_since}).scalars())
+
+    def approved_after(self, supplier: str, time: datetime, received_since: datetime) -> list[str]:
+        values = {"supplier": supplier, "time": time, "since": received_since}
+        return list(self._connection.execute(_APPROVED, values).scalars())
+
+    def unsettled(self, supplier: str) -> list[Case]:
+        query = sa.select(_case.body).where(
+            _case.supplier == supplier, _case.status.in_(("review", "held", "rejected"))
+        )
+        return [case_from(body) for body in self._connection.execute(query.order_by(_case.received)).scalars()]
+
+    def send(self, messages: Iterable[Outgoing]) -> None:
+        send(self._connection, messages)

@@ -1,0 +1,179 @@
+"""The tables. A change here needs a migration; a test holds the two to each other."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    Dialect,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    text,
+)
+
+REVISION = "0001"
+_EPOCH, _MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
+
+metadata = MetaData()
+
+
+class Time(TypeDecorator[datetime]):
+    """Microseconds since 1970, which both databases compare and keep alike."""
+
+    impl = BigInteger
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> int | None:
+        return None if value is None else (value - _EPOCH) // _MICROSECOND
+
+    def process_result_value(self, value: int | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else _EPOCH + value * _MICROSECOND
+
+
+def _table(name: str, key: str, /, *indexes: Index, small_rows: bool = True, **columns: Any) -> Table:
+    """`key` names the primary key's columns. A type in a list, as in `[Date]`, may be null."""
+    made = [
+        Column(column, kind[0], nullable=True)
+        if isinstance(kind, list)
+        else Column(column, kind, nullable=False, primary_key=column in key.split())
+        for column, kind in columns.items()
+    ]
+    return Table(name, metadata, *made, *indexes, sqlite_with_rowid=not small_rows)
+
+
+def _partial(name: str, *columns: str, where: str) -> Index:
+    return Index(name, *columns, sqlite_where=text(where), postgresql_where=text(where))
+
+
+# Content under its hash, and which rules, lists and rates are in force.
+blobs = _table("blobs", "key", small_rows=False, key=Text, data=LargeBinary)
+catalog = _table("catalog", "name", name=Text, key=Text)
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+    Column("destination", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("value", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,  # an id that came back could be removed by a relay that never sent it
+)
+
+# Admission.
+events = _table(
+    "events", "request_id", request_id=Text, fingerprint=Text, supplier=Text, received=Time, body=LargeBinary
+)
+handles = _table("handles", "handle", Index("handles_by_supplier", "supplier"), handle=Text, supplier=Text)
+
+# Supplier memory.
+memories = _table("memories", "request_id", request_id=Text, body=LargeBinary)
+suppliers = _table("suppliers", "key", key=Text, name=Text, profile=Text)
+supplier_reviews = _table(
+    "supplier_reviews",
+    "request_id",
+    Index("supplier_reviews_by_supplier", "supplier", "number"),
+    request_id=Text,
+    supplier=Text,
+    number=Integer,
+    time=Time,
+    status=Text,
+)
+orders = _table(
+    "orders",
+    "key",
+    Index("orders_by_time", "supplier", "time", "cents", "under_contract"),
+    _partial("orders_by_invoice", "invoice", where="invoice IS NOT NULL"),
+    key=Text,
+    supplier=Text,
+    order_id=Text,
+    version=BigInteger,
+    time=BigInteger,
+    cents=BigInteger,
+    invoice=[Text],
+    cancelled=Boolean,
+    under_contract=Boolean,
+)
+links = _table("links", "key supplier", key=Text, supplier=Text, name=Text)
+clearances = _table(
+    "clearances",
+    "supplier finding",
+    supplier=Text,
+    finding=Text,
+    author=Text,
+    request_id=Text,
+    until=[Date],
+    sole=Boolean,
+)
+
+# The ledger.
+chains = _table("chains", "chain", chain=Text, position=BigInteger, hash=Text)
+runs = _table("runs", "id", id=Text, chain=Text, position=BigInteger, no_revision=Text)
+unpublished = _table(
+    "unpublished", "chain position", small_rows=False, chain=Text, position=BigInteger, record=LargeBinary
+)
+cases = _table(
+    "cases",
+    "request_id",
+    Index("cases_by_supplier", "supplier", "status", "event_time"),
+    _partial("cases_waiting", "status", "score", "received", where="status IN ('review', 'held')"),
+    _partial("cases_restricted", "supplier", where="restricted"),
+    request_id=Text,
+    supplier=Text,
+    supplier_name=Text,
+    event_type=Text,
+    status=Text,
+    score=Integer,
+    revision=Integer,
+    event_time=Time,
+    received=Time,
+    decided_at=Time,
+    restricted=Boolean,
+    rules=Text,  # of the reasons that count, as ",A,B,"
+    body=LargeBinary,
+)
+verdicts = _table(
+    "verdicts",
+    "id",
+    Index("verdicts_by_request", "request_id"),
+    Index("verdicts_by_time", "decided_at"),
+    small_rows=False,
+    id=Text,
+    request_id=Text,
+    supplier=Text,
+    decision=Text,
+    author=Text,
+    decided_at=Time,
+    rules=Text,
+    body=LargeBinary,  # the case as the verdict left it
+)
+
+# The audit store. Every column after `body` is derived from it, for searching.
+audit_records = _table(
+    "audit_records",
+    "chain position",
+    Index("audit_records_by_request", "request_id"),
+    small_rows=False,
+    chain=Text,
+    position=BigInteger,
+    previous=Text,
+    hash=Text,
+    keyed=Boolean,
+    body=LargeBinary,
+    at=Time,
+    kind=Text,
+    request_id=Text,
+    revision=[Integer],
+    supplier=Text,
+    supplier_name=Text,
+    decision=Text,
+    rules=Text,
+)
+
+model_replies = _table("model_replies", "key", small_rows=False, key=Text, value=LargeBinary, expires=Time)

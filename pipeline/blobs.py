@@ -1,0 +1,34 @@
+"""Content stored once, under its SHA-256: documents, pinned versions and oversize messages."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from pipeline.errors import Refused
+from rules.values import digest
+
+
+class Blobs(Protocol):
+    def put(self, contents: Sequence[bytes]) -> list[str]: ...
+
+    def get(self, key: str) -> bytes:
+        """Raises Refused if it is missing or does not match its hash."""
+
+
+class MemoryBlobs:
+    """Keeps what is put in memory, over whatever is `behind`: for dry runs, backtests and exported files."""
+
+    def __init__(self, behind: Blobs | None = None) -> None:
+        self.contents: dict[str, bytes] = {}
+        self._behind = behind
+
+    def put(self, contents: Sequence[bytes]) -> list[str]:
+        keys = [digest(content) for content in contents]
+        self.contents.update(zip(keys, contents, strict=True))
+        return keys
+
+    def get(self, key: str) -> bytes:
+        if key in self.contents:
+            return self.contents[key]
+        if self._behind is None:
+            raise Refused(f"stored content {key} is missing")
+        return self._behind.get(key)

@@ -1,0 +1,61 @@
+"""Decisions as published, and people's verdicts on them."""
+
+from datetime import date, datetime
+from typing import Literal
+
+from pydantic import Field
+
+from rules.engine.hits import Hit
+from rules.values import Frozen, canonical
+
+Answer = Literal["APPROVE", "REVIEW", "REJECT"]
+ModelStatus = Literal["ok", "skipped", "off", "failed"]
+SYSTEM = "system"
+
+
+class Versions(Frozen):
+    """Content hashes of what a review ran with."""
+
+    rules: str
+    lists: str
+    settings: str
+
+
+class Decision(Frozen):
+    schema_version: Literal[1]
+    request_id: str
+    revision: int
+    supplier_id: str | None = None
+    supplier_name: str | None = None
+    order_id: str | None = None
+    decision: Answer
+    risk_score: int
+    decided_by: str = SYSTEM
+    decided_at: datetime
+    model: ModelStatus
+    reasons: tuple[Hit, ...] = ()
+    warnings: tuple[str, ...] = Field((), description="Each is `CODE: words`.")
+    versions: Versions
+
+    def encode(self) -> bytes:
+        return canonical(self.model_dump(mode="json"))
+
+
+class Clearance(Frozen):
+    """A person's word that a finding need not be raised again for this supplier."""
+
+    case: str  # of the reason
+    until: date | None = None
+
+
+class Verdict(Frozen):
+    """A person's decision. REVIEW reopens a case."""
+
+    id: str
+    request_id: str
+    replaces: int  # the revision that its author saw
+    decision: Answer
+    by: str = Field(min_length=1)
+    reason: str = Field(min_length=1)
+    confirmed_by: str = ""
+    clears: tuple[Clearance, ...] = ()

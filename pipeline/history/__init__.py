@@ -1,0 +1,1 @@
+"""Supplier memory: what earlier events say, as one review sees it."""

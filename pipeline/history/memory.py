@@ -1,0 +1,75 @@
+"""What one review is told about its supplier's past. It is recorded, so a replay needs no database."""
+
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+from pydantic import Field
+
+from rules.names.keys import name_key
+from rules.party import Party
+from rules.related.identifiers import account_key
+from rules.values import Frozen, fingerprint
+
+ACCOUNT = "account:"
+MAX_FORMER_NAMES = 20
+
+Holders = dict[str, tuple[tuple[str, str], ...]]  # link key -> other suppliers with it, as (supplier key, name)
+
+
+class Restriction(Frozen):
+    """A supplier review that rejects or holds the supplier's orders."""
+
+    request_id: str
+    status: Literal["in_flight", "open", "rejected", "rejected_by_person"]
+    time: datetime
+
+
+class Standing(Frozen):
+    rejection: Restriction | None = None
+    holds: tuple[Restriction, ...] = ()
+
+
+class WindowTotal(Frozen):
+    total: Decimal
+    orders: int
+    first: datetime
+    last: datetime
+
+
+class OrderHistory(Frozen):
+    earlier: int = 0
+    mean: Decimal | None = None
+    duplicates: tuple[str, ...] = ()
+    windows: dict[str, WindowTotal | None] = Field(default_factory=dict)  # None: this order does not count in it
+    superseded: bool = False
+
+
+class Memory(Frozen):
+    record: Party | None = None
+    standing: Standing = Standing()
+    cleared: dict[str, str] = Field(default_factory=dict)  # case -> who cleared it
+    accounts: tuple[str, ...] = ()  # those that raise no question, as `account_case` writes them
+    orders: OrderHistory = OrderHistory()
+    holders: Holders = Field(default_factory=dict)
+
+
+def account_case(account: str) -> str:
+    key = account_key(account)
+    return ACCOUNT + fingerprint(key) if key else ""
+
+
+def merged(record: Party | None, carried: Party) -> Party:
+    """The record, with what an event carries in place of it. A former name stays, as an alias."""
+    if record is None:
+        return carried
+    changes = {name: value for name, value in carried if value not in (None, "", ())}
+    if carried.name and record.name and name_key(carried.name) != name_key(record.name):
+        changes["aliases"] = (*carried.aliases, record.name, *record.aliases[:MAX_FORMER_NAMES])
+    elif carried.aliases:
+        changes["aliases"] = (*carried.aliases, *record.aliases[:MAX_FORMER_NAMES])
+    if "aliases" in changes:
+        changes["aliases"] = tuple(dict.fromkeys(changes["aliases"]))[:100]
+    if carried.bank_account and carried.bank_account != record.bank_account:
+        changes["bank_country"] = carried.bank_country
+    return record.model_copy(update=changes)

@@ -1,0 +1,134 @@
+"""Enters a batch into supplier memory, and tells each review what came before it.
+
+What a review was first told is stored with it, so a redelivery is told the same and counts once.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from pipeline.history.memory import ACCOUNT, Holders, Memory, OrderHistory, account_case, merged
+from pipeline.history.orders import OrderBook, Placed, placed
+from pipeline.history.standing import SupplierReview, in_force, standing_of, trusted_accounts
+from pipeline.history.store import History, Profile
+from pipeline.pins import Pins
+from pipeline.state import Review
+from rules.party import Party
+from rules.related.links import CROWD, link_keys
+
+
+@dataclass
+class _Visit:
+    review: Review
+    first: Memory | None  # what the event's first run was told, if this is a later one
+    order: Placed | None
+
+    @property
+    def supplier(self) -> str:
+        return self.review.intake.supplier_key
+
+
+def recall(history: History, reviews: Sequence[Review], pins: Pins) -> list[Memory]:
+    named = [review for review in reviews if not review.intake.anonymous]
+    stored = history.memories({review.request_id for review in named})
+    visits: dict[str, _Visit] = {}
+    for review in named:
+        first, order = stored.get(review.request_id), review.event.order
+        if first is None or review.intake.cause != "event":
+            is_order = order and review.event.type != "supplier.review"
+            entry = placed(review, order, pins.load(review.intake.versions)) if order and is_order else None
+            visits.setdefault(review.intake.run_id, _Visit(review, first, entry))
+    told = dict(zip(visits, _Batch(history, list(visits.values())).enter(), strict=True))
+    return [told.get(review.intake.run_id) or stored.get(review.request_id) or Memory() for review in reviews]
+
+
+class _Batch:
+    def __init__(self, history: History, visits: Sequence[_Visit]) -> None:
+        suppliers = {visit.supplier for visit in visits}
+        self._history, self._visits = history, visits
+        known = history.profiles(suppliers)
+        self._profiles = {supplier: known.get(supplier) or Profile() for supplier in suppliers}
+        self._reviews = history.reviews([supplier for supplier in known if known[supplier].reviews])
+        self._clearances = history.clearances(known)
+        self._book = OrderBook(history, [visit.order for visit in visits if visit.order], self._profiles)
+        self._new_reviews: list[SupplierReview] = []
+
+    def enter(self) -> list[Memory]:
+        views = [self._enter(visit) for visit in self._visits]
+        links = self._link([view["record"] for view in views])
+        memories = [Memory(**view, holders=holders) for view, holders in zip(views, links, strict=True)]
+        firsts = [(visit, memory) for visit, memory in zip(self._visits, memories, strict=True) if not visit.first]
+        self._history.save(
+            {visit.review.request_id: memory for visit, memory in firsts},
+            {visit.supplier: self._profiles[visit.supplier] for visit, _ in firsts},
+            self._book.changed.values(),
+            self._new_reviews,
+        )
+        return memories
+
+    def _enter(self, visit: _Visit) -> dict[str, Any]:
+        review, profile = visit.review, self._profiles[visit.supplier]
+        clearances = self._clearances.get(visit.supplier, ())
+        others = [each for each in self._reviews.get(visit.supplier, ()) if each.request_id != review.request_id]
+        cleared = in_force(clearances, review.intake.received.date())
+        # An account that was in order when the event arrived does not become a change by being replaced later.
+        trusted = trusted_accounts(profile.first_account, clearances)
+        if visit.first:
+            trusted |= set(visit.first.accounts or {account_case(review.event.supplier.bank_account)}) - {""}
+        view = {
+            "record": profile.record,
+            "standing": standing_of(others),
+            "cleared": {case: by for case, by in cleared.items() if not case.startswith(ACCOUNT)},
+            "accounts": tuple(sorted(trusted)),
+            "orders": self._orders(visit),
+        }
+        if not visit.first:
+            self._update(profile, review)
+        return view
+
+    def _orders(self, visit: _Visit) -> OrderHistory:
+        """A later run keeps the first one's view of other orders: a list change must not make an order a duplicate."""
+        if visit.order is None:
+            return OrderHistory()
+        if visit.first is None:
+            return self._book.enter(visit.order)
+        first = visit.first.orders
+        return first.model_copy(update={"windows": self._book.totals(visit.order) | first.windows})
+
+    def _update(self, profile: Profile, review: Review) -> None:
+        carried, supplier = review.event.supplier, review.intake.supplier_key
+        profile.first_account = profile.first_account or account_case(carried.bank_account)
+        profile.name = profile.name or carried.name
+        if review.event.type == "supplier.review":
+            profile.record = merged(profile.record, carried)
+            profile.name = profile.record.name
+            profile.reviews += 1
+            begun = SupplierReview(review.request_id, supplier, profile.reviews, review.time, "in_flight")
+            self._reviews.setdefault(supplier, []).append(begun)
+            self._new_reviews.append(begun)
+
+    def _link(self, records: Sequence[Party | None]) -> list[Holders]:
+        parties = [merged(old, visit.review.event.supplier) for visit, old in zip(self._visits, records, strict=True)]
+        keys = [{each.key for each in link_keys(party)} for party in parties]
+        stored = self._history.holders(set().union(*keys))
+        index = {key: dict(stored.get(key, ())) for own in keys for key in own}
+        changes: dict[tuple[str, str], str | None] = {}
+        seen: list[Holders] = []
+        for visit, record, party, own in zip(self._visits, records, parties, keys, strict=True):
+            others = {key: tuple(sorted(h for h in index[key].items() if h[0] != visit.supplier)) for key in own}
+            seen.append({key: holders for key, holders in others.items() if holders})
+            if visit.first:
+                continue
+            for key in own:
+                if visit.supplier not in index[key] and len(index[key]) < CROWD:
+                    index[key][visit.supplier] = changes[key, visit.supplier] = party.name or party.id
+            if record and visit.review.event.type == "supplier.review":
+                # A former account stays in the index: whoever takes it over is worth a look.
+                for key in {each.key for each in link_keys(record) if each.kind != "bank_account"} - own:
+                    index.get(key, {}).pop(visit.supplier, None)
+                    changes[key, visit.supplier] = None
+        self._history.link(
+            [(*link, name) for link, name in changes.items() if name is not None],
+            [link for link, name in changes.items() if name is None],
+        )
+        return seen

@@ -1,0 +1,68 @@
+"""A supplier's standing, derived from how its reviews ended."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Literal
+
+from pipeline.decisions import SYSTEM, Decision
+from pipeline.history.memory import ACCOUNT, Restriction, Standing
+
+ReviewStatus = Literal["in_flight", "open", "rejected", "rejected_by_person", "clear", "approved_by_person"]
+
+HOLDING_TYPES = ("BLACKLIST", "OWNERSHIP", "BANK", "STANDING")
+UNRESTRICTED = Standing()
+
+
+@dataclass(frozen=True, slots=True)
+class SupplierReview:
+    request_id: str
+    supplier: str
+    number: int  # in order of arrival
+    time: datetime
+    status: ReviewStatus
+
+
+@dataclass(frozen=True, slots=True)
+class Cleared:
+    supplier: str
+    case: str
+    by: str
+    request_id: str
+    until: date | None = None
+    sole: bool = False  # an account that replaces every other
+
+
+def status_after(decision: Decision) -> ReviewStatus:
+    by_person = decision.decided_by != SYSTEM
+    if decision.decision == "REJECT":
+        return "rejected_by_person" if by_person else "rejected"
+    if decision.decision == "APPROVE":
+        return "approved_by_person" if by_person else "clear"
+    finding = any(hit.action != "NOTE" and hit.type in HOLDING_TYPES for hit in decision.reasons)
+    return "open" if finding or by_person else "clear"
+
+
+def standing_of(reviews: Iterable[SupplierReview]) -> Standing:
+    """A later review lifts a rule's rejection, since the rule ran again. Only a person lifts a person's."""
+    rejection: Restriction | None = None
+    holds = []
+    for review in sorted(reviews, key=lambda review: review.number):
+        by_person = rejection is not None and rejection.status == "rejected_by_person"
+        if review.status == "approved_by_person" or (review.status != "in_flight" and not by_person):
+            rejection = None
+        if review.status == "in_flight" or review.status == "open":
+            holds.append(Restriction(request_id=review.request_id, status=review.status, time=review.time))
+        elif review.status == "rejected" or review.status == "rejected_by_person":
+            rejection = rejection or Restriction(request_id=review.request_id, status=review.status, time=review.time)
+    return Standing(rejection=rejection, holds=tuple(holds)) if rejection or holds else UNRESTRICTED
+
+
+def in_force(clearances: Iterable[Cleared], on: date) -> dict[str, str]:
+    return {each.case: each.by for each in clearances if each.until is None or on <= each.until}
+
+
+def trusted_accounts(first: str, clearances: Iterable[Cleared]) -> set[str]:
+    confirmed = [each for each in clearances if each.case.startswith(ACCOUNT)]
+    replaced = any(each.sole for each in confirmed)
+    return {each.case for each in confirmed} | ({first} if first and not replaced else set())

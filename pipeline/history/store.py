@@ -1,0 +1,73 @@
+"""What supplier memory keeps, and what it needs of a database."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from pydantic import BaseModel, Field
+
+from pipeline.history.memory import Holders, Memory
+from pipeline.history.standing import Cleared, SupplierReview
+from pipeline.history.windows import Tally
+from rules.party import Party, Shareholder
+
+
+class Profile(BaseModel):
+    """The running summary of one supplier's events."""
+
+    name: str = ""
+    record: Party | None = None
+    reviews: int = 0
+    first_account: str = ""
+    orders: int = 0
+    cents: int = 0
+    contracts: dict[str, str] = Field(default_factory=dict)  # the latest few, each with its first order's key
+
+
+@dataclass(slots=True)
+class OrderFact:
+    """An order at its latest version."""
+
+    key: str
+    supplier: str
+    order_id: str
+    version: int
+    time: int
+    cents: int  # in the base currency; 0 for what does not count: a cancellation, a credit, an unknown amount
+    invoice: str | None  # a fingerprint of supplier, invoice number and amount
+    cancelled: bool = False
+    under_contract: bool = False  # shares its contract with another order
+
+
+class Standings(Protocol):
+    def reviews(self, suppliers: Collection[str]) -> dict[str, list[SupplierReview]]: ...
+
+    def clearances(self, suppliers: Collection[str]) -> dict[str, list[Cleared]]: ...
+
+
+class History(Standings, Protocol):
+    """One transaction."""
+
+    def memories(self, request_ids: Collection[str]) -> dict[str, Memory]: ...
+
+    def profiles(self, suppliers: Collection[str]) -> dict[str, Profile]: ...
+
+    def orders(self, keys: Collection[str], invoices: Collection[str]) -> list[OrderFact]: ...
+
+    def fill(self, tallies: Mapping[str, Tally], start: int, end: int) -> None:
+        """Loads the slots of each supplier's tally for one window, from the orders between two times."""
+
+    def holders(self, keys: Collection[str]) -> Holders: ...
+
+    def shareholders(self, handles: Collection[str]) -> dict[str, tuple[Shareholder, ...]]: ...
+
+    def save(
+        self,
+        memories: Mapping[str, Memory],
+        profiles: Mapping[str, Profile],
+        orders: Iterable[OrderFact],
+        reviews: Iterable[SupplierReview],
+    ) -> None: ...
+
+    def link(self, added: Iterable[tuple[str, str, str]], dropped: Iterable[tuple[str, str]]) -> None:
+        """`added` holds (link key, supplier, name); `dropped` holds (link key, supplier)."""

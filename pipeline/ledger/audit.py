@@ -1,0 +1,117 @@
+"""The last node. One transaction numbers each revision and links its record into a chain."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from time import perf_counter
+
+from pipeline.decisions import Decision, Versions
+from pipeline.ledger.cases import Case
+from pipeline.ledger.follow_ups import Entered, follow_up
+from pipeline.ledger.records import Record, link_hash
+from pipeline.ledger.revisions import Revised, after_failure, after_review, after_verdict
+from pipeline.ledger.store import Ledger, Run
+from pipeline.messages import AUDIT_STAGE, Failure, Note, Repeat, Ruling
+from pipeline.ports import Services
+from pipeline.state import Review, Step
+from rules.values import canonical, digest
+
+VERSION = "1"
+Auditable = Review | Repeat | Failure | Ruling | Note
+
+
+@dataclass(frozen=True)
+class Committed:
+    records: list[Record]
+    decisions: list[Decision]  # in the order to publish them, so that a request's last is its current one
+
+
+def commit(services: Services, chains: Mapping[str, Sequence[Auditable]]) -> Committed:
+    """A run that is in the ledger already changes nothing, and gives its record and the current decision again."""
+    versions = services.catalog.current()
+    model_on = bool(services.pins.policy(versions.settings).model)
+    with services.store.ledger() as ledger:
+        batch = _Batch(services, ledger, [each for all in chains.values() for each in all], versions, model_on)
+        for chain, messages in chains.items():
+            for message in messages:
+                batch.enter(message, chain)
+        ledger.append(batch.new_runs, {each.case.request_id: each.case for each in batch.entered}.values())
+        screened = [each for each in batch.entered if each.case.event_type]
+        follow_up(ledger, screened, versions.lists, batch.now, services.recent)
+    return batch.committed
+
+
+class _Batch:
+    def __init__(
+        self,
+        services: Services,
+        ledger: Ledger,
+        messages: Sequence[Auditable],
+        versions: Versions,
+        model_on: bool,
+    ) -> None:
+        self.now: datetime = services.clock()
+        self.committed = Committed([], [])
+        self.new_runs: list[Run] = []
+        self.entered: list[Entered] = []
+        self._ledger, self._key = ledger, services.audit_key
+        self._versions, self._model_on = versions, model_on
+        self._runs = ledger.runs({message.run_id for message in messages})
+        self._cases = ledger.cases({message.request_id for message in messages})
+        self._claimed = ledger.claimed({each.request_id for each in messages if isinstance(each, Failure)})
+        self._heads = ledger.heads()
+
+    def enter(self, message: Auditable, chain: str) -> None:
+        started, case = perf_counter(), self._cases.get(message.request_id)
+        if isinstance(message, Repeat) or message.run_id in self._runs:
+            run = self._runs.get(message.run_id)
+            self.committed.records.extend([run.record] if run and run.record else [])
+            self.committed.decisions.extend([case.decision] if case and not isinstance(message, Note) else [])
+            return
+        result = self._revise(message, case)
+        decision = result.case.decision if result.case and not result.no_revision else None
+        self._record(message, chain, decision, result.no_revision, started)
+        if decision:
+            self.committed.decisions.append(decision)
+        if result.case and result.case is not case:
+            self._cases[message.request_id] = result.case
+            review = message if isinstance(message, Review) else None
+            self.entered.append(Entered(message.run_id, result.case, decision is not None, review))
+            if review and review.intake.appeal:
+                self._ledger.amend(review.request_id, review.source, review.texts)
+
+    def _revise(self, message: Review | Failure | Ruling | Note, case: Case | None) -> Revised:
+        match message:
+            case Review():
+                return after_review(case, message, self.now)
+            case Ruling():
+                return after_verdict(case, message.verdict, self.now)
+            case Failure(supplier_key="") if message.request_id in self._claimed:
+                return Revised(case, "the id belongs to another event")
+            case Failure():
+                return after_failure(case, message, self._versions, self._model_on, self.now)
+        return Revised(None)
+
+    def _record(
+        self, message: Auditable, chain: str, decision: Decision | None, no_revision: str, started: float
+    ) -> None:
+        result = {"decision": decision.plain()} if decision else {"no_revision": no_revision} if no_revision else {}
+        if isinstance(message, Review):
+            step = Step(
+                node=AUDIT_STAGE,
+                version=VERSION,
+                input=message.head,
+                output=digest(canonical([message.head, result])),
+                changed=tuple(result),
+                micros=round((perf_counter() - started) * 1e6),
+                actor=message.intake.actor,
+            )
+            message = message.model_copy(update={"trail": (*message.trail, step)})
+        body = canonical({"run_id": message.run_id, "at": self.now, "message": message.plain(), **result})
+        last, previous = self._heads.get(chain, (0, ""))
+        hash = link_hash(chain, last + 1, previous, body, self._key)
+        record = Record(chain, last + 1, previous, hash, self._key is not None, body)
+        self._heads[chain] = (record.position, hash)
+        self._runs[message.run_id] = Run(message.run_id, record, no_revision)
+        self.new_runs.append(self._runs[message.run_id])
+        self.committed.records.append(record)

@@ -1,0 +1,98 @@
+"""What must be decided again, now that a batch is in the ledger.
+
+A settled review looks for the orders that wait on it. An order that was still on its way then is not found,
+so each order also checks, as it is audited, whether what it was told still holds.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from pipeline.history.memory import ACCOUNT
+from pipeline.history.standing import Cleared, SupplierReview, in_force, standing_of, status_after
+from pipeline.ledger.cases import Case
+from pipeline.ledger.store import Ledger
+from pipeline.messages import FIRST_STAGE, Rerun, addressed
+from pipeline.node import written
+from pipeline.state import Cause, Review
+from rules.values import fingerprint
+
+
+@dataclass(frozen=True)
+class Entered:
+    run_id: str
+    case: Case
+    revised: bool
+    review: Review | None  # None for a verdict
+
+
+def follow_up(ledger: Ledger, batch: Sequence[Entered], lists_now: str, now: datetime, recent: timedelta) -> None:
+    reviews = [each for each in batch if each.revised and each.case.event_type == "supplier.review"]
+    ledger.settle({each.case.request_id: status_after(each.case.decision) for each in reviews})
+    due: dict[str, tuple[Entered, Cause]] = {}
+    for each in batch:
+        if each.revised and each.review is None:
+            due |= dict.fromkeys(_apply_verdict(ledger, each.case), (each, "standing"))
+    for each in reviews:
+        due |= dict.fromkeys(_affected_orders(ledger, each.case, now - recent), (each, "standing"))
+    suppliers = {each.case.supplier_key for each in batch if each.review}
+    statuses, clearances = ledger.reviews(suppliers), ledger.clearances(suppliers)
+    for each in batch:
+        if review := each.review:
+            reviewed = statuses.get(review.supplier_key, [])
+            cleared = in_force(clearances.get(review.supplier_key, ()), now.date())
+            if review.intake.versions.lists != lists_now:
+                due[review.request_id] = (each, "lists")
+            elif _standing_moved(review, each.case, reviewed) or _cleared_meanwhile(review, cleared):
+                due[review.request_id] = (each, "standing")
+    ledger.send(addressed(FIRST_STAGE, _rerun(request_id, *why)) for request_id, why in due.items())
+
+
+def _rerun(request_id: str, trigger: Entered, cause: Cause) -> Rerun:
+    return Rerun(
+        schema_version=1,
+        kind="rerun",
+        run_id=fingerprint(trigger.run_id, request_id),
+        request_id=request_id,
+        supplier_key=trigger.case.supplier_key,
+        cause=cause,
+    )
+
+
+def _apply_verdict(ledger: Ledger, case: Case) -> Iterator[str]:
+    """Stores its clearances, and yields the supplier's other cases that they bear on."""
+    verdict, sole = written(case.verdict), case.event_type == "supplier.review"
+    until = {each.case: each.until for each in verdict.clears}
+    cleared = [
+        Cleared(case.supplier_key, hit.case, verdict.by, case.request_id, until.get(hit.case), account and sole)
+        for hit in {hit.case: hit for hit in case.decision.reasons}.values()
+        if verdict.decision == "APPROVE"
+        and hit.case
+        and ((account := hit.case.startswith(ACCOUNT)) or hit.case in until)
+    ]
+    ledger.add_verdict(case, cleared)
+    for other in ledger.unsettled(case.supplier_key) if cleared else ():
+        if {hit.case for hit in other.decision.reasons} & {each.case for each in cleared}:
+            yield other.request_id
+
+
+def _affected_orders(ledger: Ledger, case: Case, since: datetime) -> Iterator[str]:
+    yield from ledger.waiting(case.supplier_key, since)
+    if status_after(case.decision) in ("open", "rejected", "rejected_by_person"):
+        yield from ledger.approved_after(case.supplier_key, case.event_time, since)
+
+
+def _standing_moved(review: Review, case: Case, reviewed: Sequence[SupplierReview]) -> bool:
+    if case.event_type != "order.placed":
+        return False
+    memory, now = written(review.memory), standing_of(reviewed)
+    if case.restricted:
+        return now != memory.standing or (memory.record is None and bool(reviewed))
+    settled = [each for each in (now.rejection, *now.holds) if each and each.status != "in_flight"]
+    return any(each.time <= case.event_time for each in settled)
+
+
+def _cleared_meanwhile(review: Review, cleared: dict[str, str]) -> bool:
+    memory = written(review.memory)
+    new = cleared.keys() - memory.cleared.keys() - set(memory.accounts)
+    return any(hit.case in new for hit in written(review.outcome).reasons)

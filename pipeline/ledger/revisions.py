@@ -1,0 +1,137 @@
+"""What a screening, a verdict or a failure does to a case."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from pipeline.decisions import Decision, Verdict, Versions
+from pipeline.ledger.cases import Case, may_move
+from pipeline.messages import Failure
+from pipeline.node import written
+from pipeline.nodes.reasons import reason
+from pipeline.nodes.recheck import extracted_parties
+from pipeline.state import Review
+from rules.engine.hits import Hit
+
+_STANDING_RULES = ("SUPPLIER_REJECTED", "SUPPLIER_HELD", "SUPPLIER_UNKNOWN")
+
+
+@dataclass(frozen=True)
+class Revised:
+    case: Case | None
+    no_revision: str = ""  # why not, if there is none
+
+
+def after_review(case: Case | None, review: Review, now: datetime) -> Revised:
+    new = _screened(review, case.decision.revision + 1 if case else 1, now)
+    if appeal := review.intake.appeal:
+        if case is None or appeal.replaces != case.decision.revision:
+            return Revised(case, _stale(case))
+        return Revised(_ruled(new, appeal, new.decision.revision, now))
+    if case is None or case.event_type is None:
+        return Revised(new)
+    new = new.model_copy(update={"verdict": case.verdict, "seen": case.seen})
+    if case.verdict and not _overrides(new.decision, case.verdict, case.seen):
+        new = new.model_copy(update={"decision": _with_verdict(new.decision, case.verdict)})
+    unchanged = _gist(new.decision) == _gist(case.decision)
+    if unchanged and (review.intake.cause != "rescreen" or new.decision.versions == case.decision.versions):
+        kept = {"decision": case.decision, "rescreened_with": new.decision.versions}
+        return Revised(new.model_copy(update=kept), "the outcome is unchanged")
+    return Revised(new)
+
+
+def after_verdict(case: Case | None, verdict: Verdict, now: datetime) -> Revised:
+    if case is None or verdict.replaces != case.decision.revision:
+        return Revised(case, _stale(case))
+    ruled = _ruled(case, verdict, case.decision.revision + 1, now)
+    if not may_move(case, ruled.decision, "person"):
+        return Revised(case, f"the case is already {case.status}")
+    if case.event_type is None and verdict.decision == "APPROVE":
+        return Revised(case, "an event that was never screened cannot be approved; send it again, corrected")
+    return Revised(ruled)
+
+
+def after_failure(case: Case | None, failure: Failure, versions: Versions, model_on: bool, now: datetime) -> Revised:
+    if case:
+        return Revised(case, "the id already has a decision")
+    cause = reason("INVALID_EVENT", f"The event could not be screened: {failure.cause}", stage=failure.stage)
+    decision = Decision(
+        schema_version=1,
+        request_id=failure.request_id,
+        revision=1,
+        decision="REVIEW",
+        risk_score=cause.penalty,
+        decided_at=now,
+        model="skipped" if model_on else "off",
+        reasons=(cause,),
+        versions=versions,
+    )
+    return Revised(Case(schema_version=1, decision=decision, event_time=now, received=now))
+
+
+def _screened(review: Review, revision: int, now: datetime) -> Case:
+    outcome, supplier, order = written(review.outcome), review.supplier, review.event.order
+    decision = Decision(
+        schema_version=1,
+        request_id=review.request_id,
+        revision=revision,
+        supplier_id=supplier.id or None,
+        supplier_name=supplier.name or None,
+        order_id=order.id if order else None,
+        decision=outcome.decision,
+        risk_score=outcome.risk_score,
+        decided_at=now,
+        model=outcome.model,
+        reasons=outcome.reasons,
+        warnings=outcome.warnings,
+        versions=review.intake.versions,
+    )
+    return Case(
+        schema_version=1,
+        decision=decision,
+        supplier_key=review.supplier_key,
+        event_type=review.event.type,
+        event_time=review.time,
+        received=review.intake.first_received or review.intake.received,
+        restricted=review.event.type != "supplier.review" and any(h.rule in _STANDING_RULES for h in outcome.reasons),
+        parties=extracted_parties(review),
+    )
+
+
+def _ruled(case: Case, verdict: Verdict, revision: int, now: datetime) -> Case:
+    decision = _with_verdict(case.decision, verdict).model_copy(update={"revision": revision, "decided_at": now})
+    seen = tuple(sorted({*case.seen, *_grounds(case.decision.reasons)}))
+    return case.model_copy(update={"decision": decision, "verdict": verdict, "seen": seen})
+
+
+def _with_verdict(decision: Decision, verdict: Verdict) -> Decision:
+    people = {"by": verdict.by} | ({"confirmed_by": verdict.confirmed_by} if verdict.confirmed_by else {})
+    reasons = (reason("VERDICT", verdict.reason, **people), *(h for h in decision.reasons if h.rule != "VERDICT"))
+    return decision.model_copy(update={"decision": verdict.decision, "decided_by": verdict.by, "reasons": reasons})
+
+
+def _overrides(decision: Decision, verdict: Verdict, seen: Iterable[tuple[str, str]]) -> bool:
+    """Only for a reason that the verdict's author did not see; and only a delisting softens their rejection."""
+    unseen = _grounds(decision.reasons) - set(seen)
+    if verdict.decision == "REJECT":
+        return decision.decision == "REVIEW" and any(rule == "DELISTED" for rule, _ in unseen)
+    return bool(unseen)
+
+
+def _grounds(reasons: Iterable[Hit]) -> set[tuple[str, str]]:
+    return {(hit.rule, hit.case) for hit in reasons if hit.action != "NOTE"}
+
+
+def _gist(decision: Decision) -> object:
+    """What must differ for a new revision. A settled case is not revised for reasons that cannot move it."""
+    by_person = any(hit.rule == "VERDICT" for hit in decision.reasons)
+    counted = [h for h in decision.reasons if decision.decision != "REJECT" or h.action == "REJECT"]
+    own = [hit for hit in counted if hit.rule != "SUPPLIER_REJECTED"]
+    return decision.decision, decision.decided_by, None if by_person else _grounds(own)
+
+
+def _stale(case: Case | None) -> str:
+    if case is None:
+        return "there is no such case"
+    now = case.decision
+    return f"the case has moved on to revision {now.revision}: {now.decision} by {now.decided_by}"

@@ -1,0 +1,51 @@
+"""What the ledger needs of a database."""
+
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+from pipeline.history.standing import Cleared, ReviewStatus
+from pipeline.history.store import Standings
+from pipeline.ledger.cases import Case
+from pipeline.ledger.records import Record
+from pipeline.messages import Outgoing
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    id: str
+    record: Record | None  # until it is in the audit store
+    no_revision: str = ""
+
+
+class Ledger(Standings, Protocol):
+    """One transaction."""
+
+    def runs(self, run_ids: Collection[str]) -> dict[str, Run]: ...
+
+    def cases(self, request_ids: Collection[str]) -> dict[str, Case]: ...
+
+    def claimed(self, request_ids: Collection[str]) -> set[str]: ...
+
+    def heads(self) -> dict[str, tuple[int, str]]:
+        """The position and hash of each chain's last record."""
+
+    def append(self, runs: Iterable[Run], cases: Iterable[Case]) -> None: ...
+
+    def settle(self, statuses: Mapping[str, ReviewStatus]) -> None: ...
+
+    def add_verdict(self, case: Case, clearances: Iterable[Cleared]) -> None: ...
+
+    def amend(self, request_id: str, source: str, texts: tuple[str, ...]) -> None:
+        """Adds an appeal's documents to the event that later runs start from."""
+
+    def waiting(self, supplier: str, rejected_since: datetime) -> list[str]:
+        """Orders that the supplier's standing holds, or has lately rejected."""
+
+    def approved_after(self, supplier: str, time: datetime, received_since: datetime) -> list[str]:
+        """Orders with that event time or a later one, which are approved or may yet be."""
+
+    def unsettled(self, supplier: str) -> list[Case]: ...
+
+    def send(self, messages: Iterable[Outgoing]) -> None: ...
