@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from rules.names.chinese.companies import compare_chinese, lookup_keys
 from rules.names.chinese.english import EnglishNames, compare_with_english, english_keys, latin_keys
 from rules.names.chinese.people import pinyin_keys, same_pinyin, spelt_key
-from rules.names.latin.companies import company_likeness, compare_companies
+from rules.names.latin.companies import company_likeness, compare_companies, kindred_trades
 from rules.names.latin.people import compare_people, person_likeness, variants
 from rules.names.latin.search import WordIndex
 from rules.names.reading import Reading
@@ -40,13 +40,12 @@ class Comparer:
 
         self._english = EnglishNames(company_words, self._by_company_word)
         self._chinese_in_latin = KeyIndex((n, latin_keys(each)) for n, each in self._chinese.items())
-        self._people_spelt = KeyIndex((n, [spelt_key(each)]) for n, each in self._people.items())
         self._people_in_pinyin = KeyIndex((n, pinyin_keys(each)) for n, each in self._chinese_people.items())
 
     def compare(self, ours: Reading) -> Iterator[tuple[int, Verdict | None]]:
         """The position of each listed reading worth comparing, and the outcome."""
         if company := ours.company:
-            for n in self._by_company_word.candidates(company.words, {}):
+            for n in self._by_company_word.candidates(company.words, kindred_trades()):
                 yield n, compare_companies(company, self._companies[n])
             for n in self._chinese_in_latin.find(english_keys(company)) if self._chinese else ():
                 yield n, compare_with_english(self._chinese[n], company)
@@ -61,5 +60,5 @@ class Comparer:
             for n in self._english.candidates(chinese) if self._companies else ():
                 yield n, compare_with_english(chinese, self._companies[n])
         if ours.chinese_person:
-            for n in self._people_spelt.find(pinyin_keys(ours.chinese_person)):
+            for n in self._by_person_word.spelt(pinyin_keys(ours.chinese_person)):
                 yield n, same_pinyin(ours.chinese_person)

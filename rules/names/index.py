@@ -66,7 +66,9 @@ class NameIndex:
             listed = self._listed[number]
             if match := _admit(listed, verdict, number in equal, type):
                 strength = _STRENGTHS.index(listed.name.strength)
-                ranked.append(((-match.score, strength, number, match.why), listed.position, match))
+                ranked.append(
+                    ((-match.score, not match.distinctive, strength, number, match.why), listed.position, match)
+                )
         best: dict[int, NameMatch] = {}
         for _, position, match in sorted(ranked, key=lambda each: each[0]):
             best.setdefault(position, match)
@@ -99,6 +101,6 @@ def _admit(listed: _Listed, verdict: Verdict, exact: bool, type: str | None) -> 
     if name.strength == "weak" or entry.type in _CRAFT:
         if score < _NEARLY_EQUAL or not (distinctive or (exact and name.strength != "weak")):
             return None
-        score *= _WEAK_SHARE
+        score, distinctive = score * _WEAK_SHARE, False
         why += "; the listed name is " + ("a weak alias" if name.strength == "weak" else f"that of the {entry.type}")
     return NameMatch(entry, name, round(score, 3), why, exact, distinctive)

@@ -26,6 +26,7 @@ _EXTRA: dict[Kind, float] = {
 _ROMAN = {"i": "1", "v": "5", "x": "10"}
 _TENS = re.compile("[2-9]0")
 _SHORTEST_CUT_NAME = 18
+_SHORTEST_FIELD = 28
 
 
 @dataclass(slots=True)
@@ -37,11 +38,11 @@ class Company:
     @property
     def distinctive(self) -> bool:
         """Not initials, very short, or made only of generic words."""
-        own = [each for each in self.words if each.kind in ("rare", "common", "personal") and len(each.text) > 2]
-        if any(each.kind == "rare" and len(each.text) >= 5 for each in own):
-            return True
-        total = sum(each.weight for each in self.words if len(each.text) > 2)
-        return total >= (0.9 if own else 1.05) and (bool(own) or any(each.kind == "place" for each in self.words))
+        full = [each for each in self.words if each.kind != "filler" and (len(each.text) > 3 or each.kind != "rare")]
+        if any(each.kind == "rare" for each in full):
+            return sum(len(each.text) for each in self.words) > 4
+        particular = sum(each.kind != "trade" for each in full)
+        return len(full) + particular >= 4
 
 
 def parse_company(tokens: list[str]) -> Company:
@@ -61,7 +62,7 @@ def parse_company(tokens: list[str]) -> Company:
 
 def compare_companies(ours: Company, theirs: Company) -> Verdict | None:
     found = align(ours.words, theirs.words, company_likeness)
-    _pair_cut_ending(found, ours, theirs)
+    cut_cost = _forgive_cut_ending(found, ours, theirs)
     _pair_series(found)
     extra = found.only_ours + found.only_theirs
     telling = [each for each in extra if each.kind != "filler"]
@@ -72,6 +73,8 @@ def compare_companies(ours: Company, theirs: Company) -> Verdict | None:
         return None
 
     tally = Tally(sum(each.weight for each in found.shared))
+    if cut_cost:
+        tally.differ(cut_cost, "one name is the other cut off")
     for a, b, cost, how in found.near:
         tally.evidence += (a.weight + b.weight) / 2
         tally.differ(cost, f'"{a.text}" {how} "{b.text}"')
@@ -111,6 +114,8 @@ def company_likeness(a: Word, b: Word) -> tuple[float, str] | None:
         return None
     if longer.kind == "trade" and shorter.kind == "rare" and size > 3 and longer.text.startswith(shorter.text):
         return 0.28, "is short or long for"
+    if b.text in kindred_trades().get(a.text, ()):
+        return 0.25, "is akin to"
     distance = edits(a, b)
     if distance > 2:
         return None
@@ -125,17 +130,32 @@ def company_likeness(a: Word, b: Word) -> tuple[float, str] | None:
     return (0.5, "is two letters from") if size >= 6 and len(longer.text) >= 8 and a.sound[0] == b.sound[0] else None
 
 
-def _pair_cut_ending(found: Alignment, ours: Company, theirs: Company) -> None:
-    """Pairs the last word of a name that a field's width cut off with the word it began."""
-    for cut, left, right in ((ours, found.only_ours, found.only_theirs), (theirs, found.only_theirs, found.only_ours)):
-        last = cut.words[-1]
-        if cut.forms or cut.length < _SHORTEST_CUT_NAME or left != [last] or last.kind == "number":
+@cache
+def kindred_trades() -> dict[str, frozenset[str]]:
+    """Each word for a trade, with the others for much the same trade."""
+    kin = [frozenset([head, *others]) for head, others in wordlists.groups("kindred_trades")]
+    return {text: group for group in kin for text in group}
+
+
+def _forgive_cut_ending(found: Alignment, ours: Company, theirs: Company) -> float:
+    """Forgives what a name lacks when it is the start of the other, as a field of fixed width leaves it."""
+    sides = ((ours, found.only_ours, theirs, found.only_theirs), (theirs, found.only_theirs, ours, found.only_ours))
+    for cut, left, whole, right in sides:
+        at = len(cut.words) - 1
+        if not right or cut.forms or cut.length < _SHORTEST_CUT_NAME or not 1 < at < len(whole.words):
             continue
-        whole = next((each for each in right if each.text.startswith(last.text)), None)
-        if whole and len(found.shared) > 1:
-            found.near.append((last, whole, 0.1, "is the start of"))
+        last, began = cut.words[at], whole.words[at]
+        if last.kind == "number" or not began.text.startswith(last.text):
+            continue
+        # Whole words are taken to be cut off only from a name long enough to fill a field.
+        lost = whole.words[at:] if cut.length >= _SHORTEST_FIELD else (began,)
+        if left in ([], [last]) and quoted(cut.words[:at]) == quoted(whole.words[:at]):
+            kept = [each for each in right if each not in lost]
+            missing = len(right) - len(kept)
             left.clear()
-            right.remove(whole)
+            right[:] = kept
+            return 0.25 * missing
+    return 0.0
 
 
 def _pair_series(found: Alignment) -> None:

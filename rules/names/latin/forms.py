@@ -1,5 +1,6 @@
 """Finds the legal forms among the words of a company's name."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,11 +10,14 @@ from rules.names import wordlists
 
 # Short legal forms are also ordinary words and initials, so all but these count only at either end of a name.
 _ANYWHERE = frozenset(["co", "ltd", "llc", "inc", "plc", "llp", "jsc", "ooo", "oao", "zao", "pao", "pte", "pty", "pvt"])
+_GLUED = re.compile("(.{4,}?)(ltd|limited|llc|plc|gmbh)")
 _LONG_FORM = 15
 
 
 def split_forms(tokens: list[str]) -> tuple[list[str], tuple[str, ...]]:
     """The name's own words, and its legal forms in their short spelling."""
+    if glued := _GLUED.fullmatch(tokens[-1]):
+        tokens = [*tokens[:-1], *glued.groups()]
     return _without_forms(_join_initials(tokens))
 
 

@@ -10,6 +10,7 @@ from rules.names.latin.words import Word, edits, word
 from rules.names.verdict import Tally, Verdict
 
 _SON_OF = frozenset(["bin", "ibn", "bint", "binti"])
+_VOWELS = frozenset("aeiouy")
 _NOBODY: frozenset[str] = frozenset()
 
 
@@ -23,7 +24,7 @@ class Person:
     @property
     def distinctive(self) -> bool:
         full = [each for each in self.words if len(each.text) > 1]
-        return len(full) > 1 and sum(map(_weight, full)) >= 1.25
+        return len(full) > 2 or (len(full) == 2 and any(each.kind == "rare" and len(each.text) > 4 for each in full))
 
 
 def parse_person(tokens: list[str], *, stated: bool, syllabic: bool = False) -> Person:
@@ -34,9 +35,13 @@ def parse_person(tokens: list[str], *, stated: bool, syllabic: bool = False) -> 
         texts = [token for token in tokens if token not in titles or len(token) <= 3] or tokens
     words: list[Word] = []
     for text in texts:
-        initials = len(text) == 2 and not any(letter in "aeiouy" for letter in text) and text not in ("ng", "md")
-        words.extend(map(word, text) if initials else [word(text)])
-    fathers = frozenset(after for before, after in pairwise(tokens) if before in _SON_OF) or _NOBODY
+        if len(text) == 2 and _VOWELS.isdisjoint(text) and text not in ("ng", "md"):
+            words += map(word, text)
+        else:
+            words.append(word(text))
+    fathers = _NOBODY
+    if not _SON_OF.isdisjoint(tokens):
+        fathers = frozenset(after for before, after in pairwise(tokens) if before in _SON_OF)
     return Person(tuple(words), fathers, stated, syllabic)
 
 

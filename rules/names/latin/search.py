@@ -13,7 +13,8 @@ from rules.names.latin.words import Word
 
 # A start shared by more words than this is no sign of a misspelling.
 _CROWDED = 12
-_FEW = 3
+# How many names may be left, by the number of words, when one word is left out.
+_FEW = {2: 3, 3: 6, 4: 30}
 _MOST_TO_LEAVE_OUT = 8
 
 
@@ -48,6 +49,10 @@ class WordIndex:
     def having(self, text: str) -> set[int]:
         return self._having.get(text) or set()
 
+    def spelt(self, texts: Iterable[str]) -> set[int]:
+        """The names whose words, run together, are one of these."""
+        return {number for text in texts for number in self._whole.get(text, ())}
+
     def candidates(self, words: Sequence[Word], variants: Mapping[str, Iterable[str]]) -> set[int]:
         near = {each.text: self._near(each, variants.get(each.text, ())) for each in words}
         for a, b in pairwise(words):
@@ -55,16 +60,8 @@ class WordIndex:
                 near[a.text].add(joined)
                 near[b.text].add(joined)
         found = self._within(set().union(*near.values()))
-        found.update(self._whole.get("".join([each.text for each in words]), ()))
-        needed = [[self._having[text] for text in near[each.text]] for each in telling(words)]
-        found |= _in_all(needed)
-        # One word may be cut off or past recognition, so the others alone count if they leave only a few names.
-        for at in range(len(needed) if 1 < len(needed) <= _MOST_TO_LEAVE_OUT else 0):
-            rest = needed[:at] + needed[at + 1 :]
-            if len(rest) > 1 or sum(map(len, rest[0])) <= _FEW:
-                others = _in_all(rest)
-                found.update(others if len(others) <= _FEW else ())
-        return found
+        found |= self.spelt(["".join([each.text for each in words])])
+        return found | _in_nearly_all([[self._having[text] for text in near[each.text]] for each in telling(words)])
 
     def _within(self, texts: set[str]) -> set[int]:
         """The names whose telling words are all among these."""
@@ -104,14 +101,29 @@ def _sound_keys(each: Word) -> list[str]:
     return [sound, *keys, "-" + each.consonants] if len(each.consonants) > 2 or len(sound) == 3 else [sound, *keys]
 
 
+def _in_nearly_all(groups: list[list[set[int]]]) -> set[int]:
+    """The numbers that are in some set of every group, and a few that miss one group.
+
+    One word may be cut off or past recognition, so the others alone count if they leave only a few names.
+    """
+    groups.sort(key=lambda sets: sum(map(len, sets)))
+    if len(groups) == 1:
+        return set().union(*groups[0])
+    few = _FEW[min(len(groups), max(_FEW))]
+    found = set(_in_all(groups))
+    for at in range(len(groups) if len(groups) <= _MOST_TO_LEAVE_OUT else 0):
+        rest = groups[:at] + groups[at + 1 :]
+        if len(rest) > 1 or sum(map(len, rest[0])) <= few:
+            numbers = _in_all(rest)
+            found.update(numbers if len(numbers) <= few else ())
+    return found
+
+
 def _in_all(groups: list[list[set[int]]]) -> set[int]:
-    """The numbers that are in some set of every group."""
-    if not all(groups):
-        return set()
-    first, *others = sorted(groups, key=lambda sets: sum(map(len, sets)))
-    if not others:
-        return set().union(*first)
-    found = set().union(*[ours & theirs for ours in first for theirs in others[0]])
-    for sets in others[1:]:
+    """The numbers that are in some set of every group. The smallest group comes first."""
+    found = groups[0][0] if len(groups[0]) == 1 else set().union(*groups[0])
+    for sets in groups[1:]:
+        if not found:
+            break
         found = set().union(*[found & theirs for theirs in sets])
     return found
