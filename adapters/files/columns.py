@@ -104,6 +104,12 @@ def find_layout(rows: list[list[str]], chosen: Mapping[str, str], suppliers_only
             f"no column names the supplier. The headers in row {row + 1} are {_listed(headers)}; "
             "choose one with --column name=HEADER"
         )
+    likely = [header for header in headers if re.search(r"(?i)amount|\bamt\b|金额|金額", header)]
+    if likely and not (suppliers_only or "amount" in columns or "amount" in chosen):
+        raise Refused(
+            f"{_listed(likely)} could be the amount of an order; say so with --column 'amount={likely[0]}', "
+            "or give --column amount= if there is none"
+        )
     return Layout(row, headers, columns, orders)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from adapters.files import fields
-from adapters.files.columns import Layout, NoHeader, find_layout
+from adapters.files.columns import Layout, NoHeader, find_layout, meanings
 from adapters.files.dates import Dates
 from adapters.files.money import Money
 from adapters.files.records import Record, records, sort_out
@@ -76,12 +76,20 @@ def _read(path: Path, sheet: Sheet, layout: Layout, options: Options, other_shee
         date_format=str(dates),
         warnings=[
             *money.warnings,
+            *([] if "amount" in layout.columns or options.baseline else _without_amounts(layout)),
             *(f"{text} ({count:,} of {len(kept):,} rows)." for text, count in maker.remarks.items()),
             *(f"The sheet {name!r} was not read." for name in other_sheets),
         ],
         sheet=sheet,
         header_row=layout.row + 1,
     )
+
+
+def _without_amounts(layout: Layout) -> list[str]:
+    """Orders under an unknown header for the amount must not pass quietly as suppliers."""
+    if layout.orders or any(meanings(header).keys() & {"time", "currency"} for header in layout.headers):
+        return ["No column holds amounts, so no limit was checked. If one does, give --column amount=HEADER."]
+    return []
 
 
 class _EventMaker:
@@ -105,7 +113,7 @@ class _EventMaker:
 
     def _event(self, values: dict[str, str]) -> dict[str, Any]:
         absent = list(self.absent)
-        for field in ("supplier_id", "license_no", "bank_account", "order_id", "invoice_no", "contract_id"):
+        for field in ("supplier_id", "bank_account", "order_id", "invoice_no", "contract_id"):
             if fields.rounded(values.get(field, "")):
                 del values[field]
                 absent.extend(filter(None, [(fields.SUPPLIER_PATHS | fields.ORDER_PATHS).get(field)]))
@@ -120,6 +128,8 @@ class _EventMaker:
         event = {key: value for key, value in event.items() if value}
         if self._layout.orders:
             event["type"] = "order.cancelled" if fields.cancelled(values) else "order.placed"
+            if "amount" in self._layout.columns and "amount" not in values and event["type"] == "order.placed":
+                raise Refused("the amount is empty, so no limit could be checked")
             event["order"] = fields.order_of(values, self._money)
             event["order"]["id"] = self._order_id(event, values.get("order_id"))
         content = _digest(event)

@@ -1,17 +1,23 @@
 """The flags of every command that reads files of events."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from adapters.files.amounts import SHARED_SIGNS, currency_code
+from adapters.files.amounts import currency_code
 from adapters.files.source import Options
 from pipeline.errors import Refused
 
 _PANEL = "Reading files"
 
 Files = Annotated[list[Path], typer.Argument(help="CSV, xlsx, JSON or JSON Lines files.", show_default=False)]
+Lists = Annotated[
+    list[Path] | None,
+    typer.Option("--list", help="A watchlist file or folder, used beside the stored lists. Repeat for more."),
+]
+Whole = Annotated[bool, typer.Option("--all", help="Show every finding, notes included.")]
 Column = Annotated[
     list[str] | None,
     typer.Option(
@@ -60,9 +66,14 @@ def file_options(
         if not equals:
             raise Refused(f"--column takes FIELD=HEADER, such as name=Payee, not {pair!r}")
         columns[field.strip()] = header.strip()
-    code = currency_code(currency) if currency else None
-    if code is not None and (code in SHARED_SIGNS or not (len(code) == 3 and code.isascii() and code.isalpha())):
-        raise Refused(f"--currency takes a code of three letters, such as CNY or GBP, not {currency!r}")
+    code = checked_currency(currency, "--currency") if currency else None
     if decimal_mark not in (None, ".", ","):
         raise Refused(f"--decimal-mark takes . or , and not {decimal_mark!r}")
     return Options(columns, code, date_format, decimal_mark, encoding, sheet, base_currency, baseline)
+
+
+def checked_currency(text: str, flag: str) -> str:
+    code = currency_code(text)
+    if not re.fullmatch("[A-Z]{3}", code):
+        raise Refused(f"{flag} takes a code of three letters, such as CNY or GBP, not {text!r}")
+    return code

@@ -1,0 +1,62 @@
+"""`vetline screen`: screen files in this process."""
+
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from vetline.cli import file_options as flags
+
+app = typer.Typer()
+
+
+@app.command()
+def screen(
+    files: flags.Files,
+    lists: flags.Lists = None,
+    rules: Annotated[Path | None, typer.Option(help="A rule file or folder, in place of the stored rules.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="One decision a line, in input order.")] = False,
+    output: Annotated[Path | None, typer.Option(help="Write the input with its decisions, as .csv or .xlsx.")] = None,
+    whole: flags.Whole = False,
+    column: flags.Column = None,
+    currency: flags.Currency = None,
+    date_format: flags.DateFormat = None,
+    decimal_mark: flags.DecimalMark = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.SheetName = None,
+) -> None:
+    """Screen files of orders or suppliers.
+
+    Exits with 0 when every row was screened, 1 when some were refused, and 2 when it could not run.
+    """
+    from adapters.files.decided import check_output, write_decided
+    from adapters.files.events import read_events
+    from vetline.cli.screen_files import screen_files
+    from vetline.reports.page import Page
+    from vetline.reports.screening import counts, show_problems, show_summary
+    from vetline.settings import load_settings
+    from vetline.wiring import App
+
+    settings, begun = load_settings(), datetime.now(UTC)
+    options = flags.file_options(
+        column, currency, date_format, decimal_mark, encoding, sheet, base_currency=settings.base_currency
+    )
+    if output:
+        check_output(output, [*files, *(lists or ())], len(files))
+    read = [read_events(path, options) for path in files]
+    vetline = App(settings, rules, lists or ())
+    decided = screen_files(vetline, read)
+    if output:
+        write_decided(output, decided)
+    if as_json:
+        sys.stdout.buffer.writelines(each.encode() + b"\n" for file in decided for _, each in file.decisions)
+        sys.stdout.flush()
+        log = Page(stderr=True)
+        show_problems(log, decided, whole=True)
+        log.line(*counts(decided))
+    else:
+        show_summary(Page(), decided, vetline.catalog.lists(), begun, whole)
+    if any(file.refusals for file in decided):
+        raise typer.Exit(1)

@@ -1,0 +1,69 @@
+"""`vetline suppliers`: load an existing supplier base, and look one supplier up."""
+
+from dataclasses import astuple
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated
+
+import orjson
+import typer
+
+from vetline.cli import file_options as flags
+
+app = typer.Typer(no_args_is_help=True, help="Import a supplier base, or show one supplier.")
+
+
+@app.command("import")
+def import_(
+    files: flags.Files,
+    lists: flags.Lists = None,
+    report: Annotated[Path | None, typer.Option(help="Write every data-quality finding, as .csv or .xlsx.")] = None,
+    whole: flags.Whole = False,
+    column: flags.Column = None,
+    date_format: flags.DateFormat = None,
+    encoding: flags.Encoding = None,
+    sheet: flags.SheetName = None,
+) -> None:
+    """Load existing suppliers as the baseline: only list, link and ownership hits open a case."""
+    from adapters.files.decided import check_output
+    from adapters.files.events import read_events
+    from adapters.files.output import write_table
+    from vetline.cli.screen_files import screen_files
+    from vetline.reports.page import Page
+    from vetline.reports.quality import defects_of, show_quality
+    from vetline.reports.screening import show_summary
+    from vetline.wiring import App
+
+    options = flags.file_options(column, date_format=date_format, encoding=encoding, sheet=sheet, baseline=True)
+    if report:
+        check_output(report, [*files, *(lists or ())])
+    read, begun = [read_events(path, options) for path in files], datetime.now(UTC)
+    vetline = App(lists=lists or ())
+    decided, defects = screen_files(vetline, read), defects_of(read)
+    if report:
+        write_table(report, [("problem", "file", "row", "supplier", "detail"), *map(astuple, defects)])
+    page = Page()
+    show_summary(page, decided, vetline.catalog.lists(), begun, whole)
+    show_quality(page, defects, reported=bool(report))
+    if any(file.refusals for file in decided):
+        raise typer.Exit(1)
+
+
+@app.command()
+def show(
+    supplier: Annotated[str, typer.Argument(help="An id, licence number or name.")],
+    limit: Annotated[int, typer.Option(min=1, max=10**6, help="How many of the latest decisions to show.")] = 20,
+    as_json: Annotated[bool, typer.Option("--json", help="One line of JSON for each supplier found.")] = False,
+) -> None:
+    """Show a supplier's record, standing, links and decisions."""
+    from adapters.sql.supplier_search import SupplierSearch
+    from vetline.reports.dossier import find_dossiers, show_dossier
+    from vetline.reports.page import Page
+    from vetline.wiring import App
+
+    vetline = App()
+    for dossier in find_dossiers(vetline.store, SupplierSearch(vetline.database), supplier, limit):
+        if as_json:
+            typer.echo(orjson.dumps(dossier.plain()))
+        else:
+            show_dossier(Page(), dossier)
