@@ -45,7 +45,8 @@ def _action(text: str) -> Action:
 
 def _pairs(what: str, pairs: Sequence[str], present: Iterable[str]) -> Mapping[str, Action]:
     """A name that the list does not have is refused, since a typing error would quietly block nothing."""
-    known, actions = sorted(set(present) - {""}), {}
+    known = sorted(set(present) - {""})
+    actions: dict[str, Action] = {}
     for pair in pairs:
         name, _, action = pair.rpartition("=")
         if not name:

@@ -36,4 +36,6 @@ def same_address(a: str, b: str) -> bool | None:
         return None
     if ours.numbered != theirs.numbered:  # a building's name cannot be checked against a street number
         return None
+    if ours.verbatim or theirs.verbatim:
+        return ours.site == theirs.site or None
     return not contradict(ours, theirs)

@@ -27,6 +27,7 @@ _STREETS = (
 )
 _NAMED_BUILDING = re.compile(r"(?:^|(?<=, ))((?:[a-z]+ ){1,4}(?:house|tower|building|plaza|centre))\b")
 _AREA = re.compile(r"\b(?:district|zone|sector|area|ward|region|phase|km|box)\b")
+_NO_STREET = {"gate", "plot", "lot", "house", "villa", "warehouse", "hangar", "local", "hall"}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth"
 
 
@@ -36,10 +37,8 @@ def parse_latin(text: str) -> Place | None:
     floor, rest = _cut(_FLOOR, rest)
     block, rest = _cut(_BLOCK, rest)
     site, numbered, before, after = _site(rest)
-    if not site and (room or floor):  # a layout that is not understood can still be equal word for word
-        site = " ".join(re.findall(r"\w+", rest)) if len(re.findall(r"[a-z]{3,}", rest)) >= 4 else ""
     if not site:
-        return None
+        return _verbatim(_words(text), bool(room or floor))
     postcode, after = _cut(_POSTCODE, after)
     towns = [part for part in after.split(",") if not country_code(part.strip())]
     words = [word for part in towns for word in part.split() if word.isalpha() and len(word) > 2]
@@ -60,6 +59,16 @@ def parse_latin(text: str) -> Place | None:
     )
 
 
+def _verbatim(text: str, has_door: bool) -> Place | None:
+    """A layout that is not understood can still be equal word for word, if it says more than a district."""
+    rest = ",".join(part for part in _POSTCODE.sub("", text).split(",") if not country_code(part.strip()))
+    words = re.findall(r"\w+", rest)
+    numbers = re.findall(r"\b[a-z]?\d{1,3}[a-z]?\b", re.sub(rf"{_AREA.pattern} \d+|\d+ {_AREA.pattern}", "", rest))
+    if len(words) < 4 or not (has_door or numbers):
+        return None
+    return Place(" ".join(words), numbered=True, verbatim=True)
+
+
 def _words(text: str) -> str:
     plain = re.sub(r"(?<=\d)/f\b", "f", anyascii(text).lower().replace("'", ""))
     plain = re.sub(r"(?<=[a-z]{3})(?:strasse|str\.)", " street", plain.replace("\n", ",").replace(";", ","))
@@ -77,7 +86,7 @@ def _site(rest: str) -> tuple[str, bool, str, str]:
     for pattern in (*_STREETS, _NAMED_BUILDING):
         for found in pattern.finditer(rest):
             words = " ".join(found.groups()).split()
-            if pattern not in _STREETS[2:4] or not _AREA.search(found[0]):
+            if pattern not in _STREETS[2:4] or not (_AREA.search(found[0]) or words[0] in _NO_STREET):
                 site = " ".join(sorted(word for word in words if word != "d"))
                 return site, pattern is not _NAMED_BUILDING, rest[: found.start()], rest[found.end() :]
     return "", False, "", ""

@@ -18,6 +18,7 @@ class Place:
     district: str = ""
     postcode: str = ""
     words: frozenset[str] = frozenset()  # the rest of a Latin address, in which a town may be anywhere
+    verbatim: bool = False  # not understood, so `site` is all of it
 
     @property
     def localities(self) -> tuple[str, ...]:

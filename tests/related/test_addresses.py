@@ -37,6 +37,7 @@ SUITE = "Suite 402, 17 Harbour Street, Skelby, SK4 2AB, United Kingdom"
         (SUITE, "Suite 402, 17 Harbour Street, Marwick, MW1 9ZZ", None),
         (SUITE, "Suite 402, 71 Harbour Street, Skelby", None),
         ("ул. Озерная, д. 5, офис 12, Тверь", "Office 12, 5 Ozernaya Street, Tver", "room"),
+        ("Plot C7 Orvane Free Zone Gate 2 Skelby", "PLOT C7, Orvane Free Zone, Gate 2, Skelby, UK", "address"),
         ("Lindwegstraße 4, 80331 Altdorf", "Lindwegstr. 4, Altdorf, Germany", "address"),
     ],
 )
@@ -57,6 +58,7 @@ def test_saying_less_is_no_contradiction():
     assert same_address(OFFICE, "苏州市澄湖路88号3栋1205室") is False
     assert same_address(OFFICE, "苏州市吴中区") is None
     assert same_address(OFFICE, SUITE) is None
+    assert same_address("Plot C7 Orvane Free Zone Gate 2 Skelby", SUITE) is None
 
 
 @settings(derandomize=True, max_examples=300)

@@ -217,7 +217,7 @@ def _store(vetline: App, old: ListRef | None, ref: ListRef, found: ListFile, by:
 
 def _finish(vetline: App, by: str, changed: bool) -> None:
     if changed and (count := rescreen(vetline.services, by)):
-        print(f"Screening {count:,} recent reviews again", file=sys.stderr)
+        print(f"Recent reviews to be screened again: {count:,}", file=sys.stderr)
     asyncio.run(vetline.settle())
 
 

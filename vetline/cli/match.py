@@ -1,5 +1,6 @@
 """`vetline match`: look names up in watchlists."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,7 +37,12 @@ def match(
         queries += read_names(read_rows(file).rows)
     if not queries:
         raise Refused("give a name to look up, or a table of them with --file")
-    indexes = [(name, NameIndex([entry for entry in entries if entry.listings])) for name, entries in _load(lists)]
+    gc.disable()  # all that is loaded stays in use, and looking for garbage in it slows the start
+    try:
+        indexes = [(name, NameIndex([each for each in entries if each.listings])) for name, entries in _load(lists)]
+    finally:
+        gc.freeze()
+        gc.enable()
     for name, stated in queries:
         name = name.encode(errors="replace").decode()  # an argument may hold bytes that are not text
         found = [_shown(title, hit) for title, index in indexes for hit in index.search(name, stated or kind)]
