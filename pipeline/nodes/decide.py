@@ -45,7 +45,8 @@ class Decide(Node):
         first, second, policy = written(review.prechecked), review.rechecked or Rechecked(), pinned.policy
         hits = [*first.hits, *second.hits]
         hits += _delistings(review, hits, pinned)
-        confidence = max((each.confidence for each in review.analysis.signals), default=0) if review.analysis else 0
+        signals = list(_signals(review, policy))
+        confidence = max((hit.evidence["confidence"] for hit in signals if "cleared_by" not in hit.evidence), default=0)
         penalty = max((hit.penalty for hit in hits), default=0)
         score = min(100, max(penalty, round(100 * confidence)) + POINTS_PER_LINK * second.links)
         failures, waiver = list(_failures(review)), _waiver(review, policy)
@@ -70,7 +71,7 @@ class Decide(Node):
             risk_score=score,
             row=row,
             model=_model_status(review, policy),
-            reasons=tuple(sorted([*hits, *failures, *_signals(review, policy)], key=lambda hit: _ORDER[hit.action])),
+            reasons=tuple(sorted([*hits, *failures, *signals], key=lambda hit: _ORDER[hit.action])),
             warnings=tuple(warnings),
         )
 
@@ -102,7 +103,8 @@ def _signals(review: Review, policy: Policy) -> Iterator[Hit]:
     for signal in review.analysis.signals if review.analysis else ():
         evidence = signal.model_dump(exclude={"message"})
         hit = reason("MODEL_SIGNAL", signal.message or signal.kind, signal.key, **evidence)
-        yield hit if signal.confidence >= policy.high_confidence else hit.noted("below high confidence")
+        high = signal.confidence >= policy.high_confidence
+        yield cleared(hit, review) if high else hit.noted("below high confidence")
 
 
 def _delistings(review: Review, hits: Sequence[Hit], pinned: Pinned) -> list[Hit]:
