@@ -60,8 +60,9 @@ class SqlReplies:
 
     def _get(self, key: str) -> bytes | None:
         reply = model_replies.c
+        query = sa.select(reply.value).where(reply.key == key, reply.expires > self._clock())
         with self._database.read() as connection:
-            return connection.scalar(sa.select(reply.value).where(reply.key == key, reply.expires > self._clock()))
+            return connection.execute(query).scalar()
 
     def _put(self, key: str, reply: bytes) -> None:
         now = self._clock()

@@ -1,9 +1,10 @@
 """Keeps what the model can prove. A pure function of the documents and the transcript, so replay makes no call."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
+from typing import TypeVar
 
 from pipeline.analysis.replies import ClaimedFact, ClaimedSignal, Findings, InvalidReply, parse_reply
 from pipeline.analysis.results import Analysis, Call, Dropped, Quoted, Signal, Transcript
@@ -14,6 +15,8 @@ from rules.party import Party, Shareholder
 MIN_QUOTE = 4
 MAX_QUOTE = 600
 MAX_PARTIES = 100
+MAX_SIGNALS = 50
+Item = TypeVar("Item", bound=Quoted)
 
 
 def fold(text: str) -> str:
@@ -92,12 +95,12 @@ def ground(
                 kept.append(item)
     kept.sort(key=lambda item: -item.confidence)
     signals = [item for item in kept if isinstance(item, Signal)]
-    facts = _distinct([item for item in kept if not isinstance(item, Signal)])
+    facts = _once_each((item for item in kept if not isinstance(item, Signal)), lambda it: (it.kind, fold(it.value)))
     more = f" (and {len(failures) - 1} more)" if len(failures) > 1 else ""
     return Analysis(
         status="failed" if failures else "ok",
         failure=mask_numbers(failures[0], account) + more if failures else "",
-        signals=tuple({signal.key: signal for signal in reversed(signals)}.values())[::-1],
+        signals=_once_each(signals, lambda signal: signal.key)[:MAX_SIGNALS],
         facts=facts,
         parties=tuple(dict.fromkeys(_parties(facts, signals)))[:MAX_PARTIES],
         dropped=tuple(dropped),
@@ -172,10 +175,10 @@ def _of_another_party(item: Quoted, fields: Sequence[LabelledField]) -> bool:
     )
 
 
-def _distinct(facts: list[Quoted]) -> tuple[Quoted, ...]:
-    first: dict[tuple[str, str], Quoted] = {}
-    for fact in facts:
-        first.setdefault((fact.kind, fold(fact.value)), fact)
+def _once_each(items: Iterable[Item], key: Callable[[Item], object]) -> tuple[Item, ...]:
+    first: dict[object, Item] = {}
+    for item in items:
+        first.setdefault(key(item), item)
     return tuple(first.values())
 
 

@@ -5,16 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 
-from rules.related.addresses import same_address
-from rules.related.identifiers import account_key, identifier_key, mask
-from rules.related.phones import same_phone
-
 from pipeline.documents.fields import LabelledField
 from pipeline.documents.masking import mask_numbers
 from pipeline.events import Order
 from rules.finding import Finding
 from rules.names.keys import name_key
 from rules.party import Party
+from rules.related.addresses import same_address
+from rules.related.identifiers import account_key, identifier_key, mask
+from rules.related.phones import same_phone
 from rules.values import fingerprint
 
 MAX_PARTIES = 100

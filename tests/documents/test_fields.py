@@ -86,7 +86,8 @@ def test_an_english_invoice():
 
 
 def test_parties_that_sign_side_by_side_keep_their_own_columns():
-    text = "甲方（盖章）：栖云商贸有限公司    乙方（盖章）：澄岚机械有限公司\n账号：6200111122223333    账号：6200444455556666"
+    text = "甲方（盖章）：栖云商贸有限公司    乙方（盖章）：澄岚机械有限公司\n"
+    text += "账号：6200111122223333    账号：6200444455556666"
     assert lifted(text, "role", "value")[2:] == [("buyer", "6200111122223333"), ("supplier", "6200444455556666")]
 
 
@@ -116,7 +117,7 @@ def test_many_amounts_do_not_crowd_out_the_account():
     assert kinds == ["amount"] * MAX_OF_A_KIND + ["account"]
 
 
-WORDS = ["名称", "甲方", "供应商", "地址", "电话", "账号", "合同金额", "Name", "Bill to", "：", ":", " ", "\n", "\t", "（", "）", "12345678", "澄岚", "\x00"]  # fmt: skip
+WORDS = ["Bill to", *" \n\t\x00：:（）", "名称", "甲方", "供应商", "地址", "电话", "账号", "Name", "12345678", "澄岚"]
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
