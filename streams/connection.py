@@ -1,5 +1,6 @@
 """How to reach Kafka, and its errors in vetline's terms."""
 
+import re
 import ssl
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
@@ -50,7 +51,8 @@ class Security(BaseModel):
 
 class Connection:
     def __init__(self, servers: str, security: Security | None = None) -> None:
-        """`servers` is host:port, or several with commas between."""
+        if not all(re.fullmatch(r"\s*([\w.-]+|\[[\w:.%]+\])(:\d{1,5})?\s*", each) for each in servers.split(",")):
+            raise Refused("the Kafka address must be host:port, or several with commas between")
         self.servers = servers
         self.security = security or Security()
 

@@ -33,7 +33,8 @@ def bury(topics: Topics, message: Incoming, stage: str, cause: str, request_id: 
 
 @dataclass(frozen=True)
 class DeadLetter:
-    id: str  # its own partition and offset
+    partition: int
+    offset: int
     time: datetime
     stage: str
     cause: str
@@ -41,6 +42,10 @@ class DeadLetter:
     origin: str  # topic:partition:offset
     truncated: bool
     original: Outgoing
+
+    @property
+    def id(self) -> str:
+        return f"{self.partition}:{self.offset}"
 
     @classmethod
     def read(cls, message: Incoming) -> Self:
@@ -51,7 +56,8 @@ class DeadLetter:
 
         own_headers = [header for header in message.headers if not header[0].startswith(PREFIX)]
         return cls(
-            id=f"{message.partition}:{message.offset}",
+            partition=message.partition,
+            offset=message.offset,
             time=datetime.fromtimestamp(message.timestamp / 1000, UTC),
             stage=fact("stage"),
             cause=fact("cause"),

@@ -55,6 +55,7 @@ class _ConsumerOnly(BootStrategy):
 
 class StageApp(faust.App):
     BootStrategy = _ConsumerOnly
+    logger = driver.logger  # Faust's chatter stays under its own name
 
     def __init__(self, connection: Connection, subscription: Subscription, take: Callable[[Batch], Awaitable[None]]):
         """`take` gets each batch in order, and marks its messages done. If it raises, the app crashes."""
@@ -120,6 +121,7 @@ class _AsIs(faust.Schema):  # type: ignore[type-arg]
 
 class _Thread(driver.AIOKafkaConsumerThread):
     app: StageApp
+    logger = driver.logger
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         subscription = self.app.subscription
@@ -146,6 +148,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
 class _Consumer(driver.Consumer):
     app: StageApp
     _thread: _Thread
+    logger = driver.logger
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)

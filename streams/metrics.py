@@ -2,6 +2,8 @@
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram
 
+from pipeline.decisions import Decision
+
 SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 3600)
 
 
@@ -22,8 +24,22 @@ class Metrics:
         self.lag = Gauge(
             "vetline_stage_lag", "Unfinished messages in this worker's partitions.", ["stage"], registry=registry
         )
+        self.decisions = Counter(
+            "vetline_decisions", "Decisions published, with repeats.", ["decision"], registry=registry
+        )
+        self.reasons = Counter("vetline_reasons", "Their reasons.", ["rule", "action"], registry=registry)
 
     def start(self, stage: str) -> None:
         """Publishes the counters at zero, or Prometheus misses their first increase."""
         for counter in self.messages, self.errors, self.waits, self.dead_letters:
             counter.labels(stage)
+
+    def finished(self, stage: str, messages: int, seconds: float, age: float) -> None:
+        self.messages.labels(stage).inc(messages)
+        self.duration.labels(stage).observe(seconds)
+        self.latency.labels(stage).observe(age)
+
+    def decided(self, decision: Decision) -> None:
+        self.decisions.labels(decision.decision).inc()
+        for reason in decision.reasons:
+            self.reasons.labels(reason.rule, reason.action).inc()

@@ -1,6 +1,6 @@
 """Reading a topic outside any stage, for the command line."""
 
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncGenerator, Mapping
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
@@ -20,14 +20,19 @@ async def partitions(connection: Connection, topic: str) -> list[TopicPartition]
 
 
 async def read(
-    connection: Connection, topic: str, *, follow: bool = False, start: Mapping[int, int] | None = {}
-) -> AsyncIterator[Incoming]:
+    connection: Connection,
+    topic: str,
+    *,
+    follow: bool = False,
+    from_end: bool = False,
+    start: Mapping[int, int] | None = None,
+) -> AsyncGenerator[Incoming, None]:
     """What the topic holds now and, with `follow`, what comes later.
 
-    `start` has offsets by partition, and other partitions are read from the beginning. With None, all start at the end.
+    `start` has offsets by partition. Other partitions are read from the beginning, or `from_end`.
     """
     assigned = await partitions(connection, topic)
-    options = {"auto_offset_reset": "latest" if start is None else "earliest", "isolation_level": "read_committed"}
+    options = {"auto_offset_reset": "latest" if from_end else "earliest", "isolation_level": "read_committed"}
     async with connection.open(AIOKafkaConsumer, **options) as consumer:
         consumer.assign(assigned)
         ends = await consumer.end_offsets(assigned)
@@ -39,6 +44,12 @@ async def read(
                 for record in records:
                     if follow or record.offset < ends[partition]:
                         yield record
+
+
+async def ends(connection: Connection, topic: str) -> dict[int, int]:
+    assigned = await partitions(connection, topic)
+    async with connection.open(AIOKafkaConsumer) as consumer:
+        return {each.partition: end for each, end in (await consumer.end_offsets(assigned)).items()}
 
 
 async def committed(connection: Connection, group: str, topic: str) -> dict[int, int]:

@@ -26,7 +26,11 @@ class Settings(BaseSettings):
     kafka: str = ""
     kafka_security: Security = Security()
     topic_prefix: str = Field("vetline", pattern=r"^[\w.-]{1,100}$")
+    topic_partitions: int = Field(6, gt=0)
+    topic_replication: int | None = Field(None, gt=0)  # none: 3, or every broker of a smaller cluster
+    takeover_seconds: float = Field(10, ge=1, le=45)  # until another worker gets the partitions of a killed one
     redis: SecretStr = SecretStr("")
+    checkpoint_hours: float = Field(1, ge=0.01, le=10_000)
 
     base_currency: str = Field("CNY", pattern=r"^[A-Z]{3}$")
     high_confidence: float = Field(0.8, gt=0, le=1)

@@ -13,7 +13,6 @@ from pipeline.errors import Refused, Unavailable
 from streams.connection import Connection
 from streams.messages import Outgoing
 from streams.producer import Producer
-from streams.runner import Result
 from streams.topics import MAX_MESSAGE_BYTES, Topics, create_missing
 from tests.support.kafka import fresh_topics
 from tests.support.stage_rig import Rig
@@ -59,11 +58,11 @@ async def test_what_is_too_large_to_send_on_is_a_dead_letter(rig):
 
 
 async def test_the_step_after_sending_runs_before_the_offset_moves(rig):
-    def fail():
+    async def fail(sent):
         raise RuntimeError("after sending")
 
     await rig.send([b"one"])
-    async with rig.running(lambda messages: Result(rig.forward(messages).messages, fail)) as task:
+    async with rig.running(hooks={"after_sending": fail}) as task:
         with pytest.raises(RuntimeError, match="after sending"):
             await task
     assert (await rig.output(), await rig.committed()) == ([b"one"], 0)

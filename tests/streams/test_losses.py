@@ -1,7 +1,6 @@
 """Each way in which stock Faust loses a message, on the real broker."""
 
 import asyncio
-import threading
 from collections import Counter
 
 import orjson
@@ -11,7 +10,6 @@ from aiokafka.admin import AIOKafkaAdminClient, NewTopic
 
 from pipeline.errors import Refused, Unavailable
 from streams.messages import Outgoing
-from streams.runner import Result
 from tests.support.kafka import records, until
 from tests.support.stage_rig import Rig
 
@@ -21,17 +19,17 @@ def numbers(*bounds):
 
 
 def holding(rig, value, release):
-    def handle(messages):
+    async def handle(messages):
         if messages[0].value == value:
-            release.wait(60)
-        return rig.forward(messages)
+            await release.wait()
+        return await rig.forward(messages)
 
     return handle
 
 
 @pytest.mark.parametrize("held", [0, 3])
 async def test_the_offset_waits_for_a_message_that_finishes_last(rig, held):
-    release = threading.Event()
+    release = asyncio.Event()
     await rig.send(numbers(10))
     async with rig.running(holding(rig, b"%d" % held, release), slow=True):
         await rig.output(9)
@@ -43,9 +41,9 @@ async def test_the_offset_waits_for_a_message_that_finishes_last(rig, held):
 
 @pytest.mark.parametrize("slow", [False, True])
 async def test_a_message_that_raises_is_a_dead_letter_and_its_batch_goes_on(rig, slow):
-    def handle(messages):
+    async def handle(messages):
         [1 / int(each.value) for each in messages]
-        return rig.forward(messages)
+        return await rig.forward(messages)
 
     await rig.send(numbers(-5, 5))
     async with rig.running(handle, slow):
@@ -58,9 +56,9 @@ async def test_a_message_that_raises_is_a_dead_letter_and_its_batch_goes_on(rig,
 
 
 async def test_a_message_that_cannot_be_decoded_is_a_dead_letter(rig):
-    def handle(messages):
+    async def handle(messages):
         [orjson.loads(each.value) for each in messages]
-        return rig.forward(messages)
+        return await rig.forward(messages)
 
     async with rig.connection.open(AIOKafkaProducer) as producer:
         for value in b"\xff\xfe", None, b"{}":
@@ -75,8 +73,12 @@ async def test_a_failed_delivery_ends_the_stage_and_commits_nothing(rig):
     small = rig.topics.stage("small")
     async with rig.connection.open(AIOKafkaAdminClient) as admin:
         await admin.create_topics([NewTopic(small, 1, 1, topic_configs={"max.message.bytes": "20"})])
+
+    async def handle(messages):
+        return [Outgoing(small, None, each.value) for each in messages]
+
     await rig.send(numbers(3))
-    async with rig.running(lambda messages: Result([Outgoing(small, None, b"x") for _ in messages])) as task:
+    async with rig.running(handle) as task:
         with pytest.raises(Refused, match="MessageSizeTooLarge"):
             await task
     assert await rig.committed() == 0
@@ -90,7 +92,7 @@ async def test_gaps_in_the_offsets_skip_nothing_and_aborted_messages_are_not_rea
             await producer.begin_transaction()
             await producer.send_and_wait(rig.source, value)
             await getattr(producer, f"{end}_transaction")()
-    release = threading.Event()
+    release = asyncio.Event()
     async with rig.running(holding(rig, b"b", release), slow=True):
         await rig.output(2)
         await asyncio.sleep(2.5)
@@ -102,12 +104,12 @@ async def test_gaps_in_the_offsets_skip_nothing_and_aborted_messages_are_not_rea
 
 
 async def test_a_backlog_is_fetched_only_as_fast_as_it_is_finished_and_none_is_dropped(rig):
-    release, started = threading.Event(), []
+    release, started = asyncio.Event(), []
 
-    def handle(messages):
+    async def handle(messages):
         started.append(messages)
-        release.wait(60)
-        return rig.forward(messages)
+        await release.wait()
+        return await rig.forward(messages)
 
     await rig.send(numbers(1500))
     async with rig.running(handle, slow=True, max_messages=200):
@@ -124,12 +126,12 @@ async def test_workers_that_join_and_leave_lose_and_repeat_nothing(connection):
     seen = set()
 
     def slowly(worker):
-        def handle(messages):
+        async def handle(messages):
             seen.add(worker)
-            threading.Event().wait(0.1)
-            return rig.forward(messages)
+            await asyncio.sleep(0.1)
+            return await rig.forward(messages)
 
-        return rig.running(handle, max_messages=20 if "second" not in seen else 500)
+        return rig.running(handle, max_messages=500 if worker == "third" else 20)
 
     await rig.send(numbers(4000))
     async with slowly("first"):
@@ -144,10 +146,10 @@ async def test_workers_that_join_and_leave_lose_and_repeat_nothing(connection):
 async def test_an_outage_is_waited_out_and_a_stop_during_it_loses_nothing(rig):
     down = True
 
-    def handle(messages):
+    async def handle(messages):
         if down:
             raise Unavailable("the database is down")
-        return rig.forward(messages)
+        return await rig.forward(messages)
 
     await rig.send(numbers(5))
     async with rig.running(handle):

@@ -11,7 +11,7 @@ from streams.faust_app import Subscription
 from streams.messages import Outgoing
 from streams.metrics import Metrics
 from streams.producer import Producer
-from streams.runner import Result, Runner, Stage
+from streams.runner import Runner, Stage
 from streams.topics import create_missing
 from tests.support.kafka import at_least, fresh_topics, records, until
 
@@ -32,19 +32,19 @@ class Rig:
         async with Producer(self.connection) as producer:
             await producer.send(Outgoing(self.source, value and value[:20], value) for value in values)
 
-    def forward(self, messages):
-        return Result([Outgoing(self.target, each.key, each.value) for each in messages])
+    async def forward(self, messages):
+        return [Outgoing(self.target, each.key, each.value) for each in messages]
 
     @asynccontextmanager
-    async def running(self, handle=None, slow=False, **subscription):
+    async def running(self, handle=None, slow=False, hooks=None, **subscription):
         """Yields the stage's task, once the stage has joined its group."""
         subscription = Subscription(self.group, [self.source], **{"session_seconds": 4, **subscription})
-        stage, stop = Stage("rig", subscription, handle or self.forward, slow), asyncio.Event()
+        stage, stop = Stage("rig", subscription, handle or self.forward, slow, **hooks or {}), asyncio.Event()
         async with Producer(self.connection, patience=None) as producer:
             runner = Runner(stage, self.connection, self.topics, producer, self.metrics)
             task = asyncio.create_task(runner.run(stop))
             try:
-                await until(lambda: runner.ready or task.done())
+                await until(lambda: "joining" not in runner.not_ready() or task.done())
                 yield task
             finally:
                 stop.set()

@@ -1,0 +1,65 @@
+"""Each run's first result at each stage, kept for a while in Redis."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+
+import zstandard
+from redis.asyncio import BlockingConnectionPool, Redis
+from redis.exceptions import RedisError
+
+from pipeline.errors import Refused, Unavailable
+
+TIMEOUT_SECONDS = 10
+
+
+class RedisCheckpoints:
+    """Needs Redis 7 or Valkey, for SET with both NX and GET. Use it from one event loop."""
+
+    def __init__(self, url: str, prefix: str = "vetline", keep: timedelta = timedelta(hours=1)) -> None:
+        try:
+            pool = BlockingConnectionPool.from_url(
+                url, max_connections=16, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS
+            )
+        except ValueError as error:
+            raise Refused(f"not a Redis address: {error}") from None
+        self._redis = Redis.from_pool(pool)
+        self._prefix, self._keep = prefix, keep
+        self._packer, self._unpacker = zstandard.ZstdCompressor(level=1), zstandard.ZstdDecompressor()
+
+    async def keep_first(self, stage: str, results: Mapping[str, bytes]) -> dict[str, bytes]:
+        batch = self._redis.pipeline(transaction=False)
+        for run_id, result in results.items():
+            batch.set(self._key(run_id, stage), self._packer.compress(result), ex=self._keep, nx=True, get=True)
+        with _translated():
+            return self._found(list(results), await batch.execute(raise_on_error=False))
+
+    async def get(self, run_id: str, stages: Sequence[str]) -> dict[str, bytes]:
+        with _translated():
+            return self._found(stages, await self._redis.mget([self._key(run_id, stage) for stage in stages]))
+
+    async def ping(self) -> None:
+        with _translated():
+            await self._redis.execute_command("PING")  # type: ignore[no-untyped-call]
+
+    async def close(self) -> None:
+        await self._redis.aclose()
+
+    def _key(self, run_id: str, stage: str) -> str:
+        return f"{self._prefix}:checkpoint:{run_id}:{stage}"
+
+    def _found(self, names: Sequence[str], replies: Sequence[object]) -> dict[str, bytes]:
+        for reply in replies:
+            if isinstance(reply, RedisError):  # raised here, or redis-py would quote the command and its data
+                raise reply
+        pairs = zip(names, replies, strict=True)
+        return {name: self._unpacker.decompress(reply) for name, reply in pairs if isinstance(reply, bytes)}
+
+
+@contextmanager
+def _translated() -> Iterator[None]:
+    """Full, read-only or unreachable: none of it is an event's fault."""
+    try:
+        yield
+    except RedisError as error:
+        raise Unavailable(f"Redis: {error}") from error

@@ -1,0 +1,32 @@
+"""Sending events in, for the command line, the HTTP API and replays."""
+
+from collections.abc import Iterable, Mapping
+
+from streams.connection import Connection
+from streams.messages import Outgoing
+from streams.producer import Producer
+from streams.topics import Topics, create_missing
+
+
+class Submitter:
+    """Keep one open: it connects at the first `send`, and again after a failure."""
+
+    def __init__(self, connection: Connection, topics: Topics, patience: float = 30) -> None:
+        self._connection, self._topics = connection, topics
+        self._producer = Producer(connection, patience)
+        self._topic_exists = False
+
+    async def send(self, events: Iterable[bytes], key: str, headers: Mapping[str, str] | None = None) -> None:
+        """Returns once the broker has them all, or raises `Unavailable` or `Refused`.
+
+        Events with one key are screened in order. So reviews share the orders' topic: two topics have no common order.
+        """
+        topic = self._topics.orders
+        if not self._topic_exists:
+            await create_missing(self._connection, self._topics, [topic])
+            self._topic_exists = True
+        pairs = [(name, value.encode()) for name, value in (headers or {}).items()]
+        await self._producer.send(Outgoing(topic, key.encode(), event, pairs) for event in events)
+
+    async def close(self) -> None:
+        await self._producer.close()

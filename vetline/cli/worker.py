@@ -1,0 +1,54 @@
+"""`vetline worker`."""
+
+import asyncio
+import logging
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
+from typing import Annotated
+
+import typer
+from prometheus_client import REGISTRY
+
+from pipeline.errors import Refused, Unavailable
+from streams import probes
+from vetline.logs import log_as_json
+from vetline.wiring import App
+from vetline.worker import Worker
+
+app = typer.Typer()
+log = logging.getLogger(__name__)
+
+
+@app.command()
+def worker(
+    stages: Annotated[list[str] | None, typer.Argument(help="By default all, and `sink`.", show_default=False)] = None,
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Serve /healthz, /readyz and /metrics.")] = None,
+    host: Annotated[str, typer.Option(help="The address to serve them on.")] = "127.0.0.1",
+    quiet: Annotated[bool, typer.Option("--quiet", help="Log only warnings and errors.")] = False,
+) -> None:
+    """Run pipeline stages on Kafka until stopped. Creates missing topics."""
+    built = Worker(App(), stages or (), REGISTRY)
+    log_as_json("warning" if quiet else "info")
+    status = asyncio.new_event_loop().run_until_complete(_run(built, host, port))
+    logging.shutdown()
+    os._exit(status)  # a thread may still wait on a server that is down; its work is delivered again
+
+
+async def _run(built: Worker, host: str, port: int | None) -> int:
+    loop, stop = asyncio.get_running_loop(), asyncio.Event()
+    loop.set_default_executor(ThreadPoolExecutor(32))  # so that stages that wait on SQL hold up no others
+    for each in signal.SIGTERM, signal.SIGINT:
+        loop.add_signal_handler(each, stop.set)
+    try:
+        with probes.serving(host, port, REGISTRY, built.not_ready) if port else nullcontext():
+            await built.run(stop)
+    except (Refused, Unavailable) as error:
+        log.error("stopped: %s", error)
+        return 2
+    except Exception:
+        log.exception("stopped by a failure")
+        return 1
+    log.info("stopped")
+    return 0

@@ -1,0 +1,103 @@
+"""A worker: some or all of the stages in one process."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Sequence
+from contextlib import suppress
+from datetime import timedelta
+
+from prometheus_client import CollectorRegistry
+
+from adapters.checkpoints import RedisCheckpoints
+from pipeline.errors import Refused, Unavailable
+from pipeline.graph import NODES, stage_names
+from pipeline.messages import AUDIT_STAGE
+from pipeline.stages import Stages
+from streams.faust_app import DRAIN_SECONDS
+from streams.metrics import Metrics
+from streams.patience import Abandoned, persist
+from streams.producer import Producer
+from streams.runner import Runner
+from streams.stages import SINK, KafkaStages
+from streams.topics import create_missing
+from vetline import kafka_wiring
+from vetline.wiring import App
+
+SCREENING = ("precheck", "analyze", "recheck")  # the stages that search the lists
+
+log = logging.getLogger(__name__)
+
+
+class Worker:
+    def __init__(self, app: App, names: Sequence[str], registry: CollectorRegistry) -> None:
+        """No names means every stage and the sink."""
+        settings, known = app.settings, [*stage_names(), SINK]
+        if unknown := [name for name in names if name not in known]:
+            raise Refused(f"there is no stage {unknown[0]!r}; the stages are {', '.join(known)}")
+        self._app, self._names = app, list(dict.fromkeys(names)) or known
+        self._connection, self._topics = kafka_wiring.connection(settings), kafka_wiring.topics(settings)
+        if not settings.redis:
+            raise Refused(
+                "no Redis is set: give it in VETLINE_REDIS, such as redis://127.0.0.1:16379 for `make services`"
+            )
+        keep = timedelta(hours=settings.checkpoint_hours)
+        self.checkpoints = RedisCheckpoints(settings.redis.get_secret_value(), settings.topic_prefix, keep)
+        self.producer = Producer(self._connection, patience=None)
+        self._metrics = Metrics(registry)
+        self._runners: list[Runner] = []
+        self._starting = "starting"
+
+    def not_ready(self) -> str:
+        """Why not, or nothing."""
+        return self._starting or "; ".join(filter(None, (runner.not_ready() for runner in self._runners)))
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Until `stop` is set. If one stage fails, the others stop too and the failure is raised."""
+        try:
+            with suppress(Abandoned):
+                await persist("", self._prepare, stop)
+                await _together(self._parts(stop), stop)
+        finally:
+            await self.producer.close()
+            await self.checkpoints.close()
+
+    async def _prepare(self) -> None:
+        try:
+            await create_missing(self._connection, self._topics, self._topics.all(stage_names()))
+            if any(name in NODES for name in self._names):
+                await self.checkpoints.ping()
+            await asyncio.to_thread(self._load)
+        except Unavailable as error:
+            self._starting = str(error)
+            raise
+
+    def _load(self) -> None:
+        if missing := self._app.missing_lists():
+            raise Unavailable(f"required lists are not loaded: {', '.join(missing)}; see `vetline lists add`")
+        pinned = self._app.pins.load(self._app.services.catalog.current())
+        if any(name in SCREENING for name in self._names):
+            _ = pinned.engine, pinned.watchlists  # or the first event would wait for them
+
+    def _parts(self, stop: asyncio.Event) -> list[Awaitable[None]]:
+        app, settings = self._app, self._app.settings
+        stages = KafkaStages(Stages(app.services, self.checkpoints), app.store, self._topics, self._metrics)
+        for name in self._names:
+            stage = stages.stage(name, 2 * settings.model.concurrency, settings.takeover_seconds)
+            self._runners.append(Runner(stage, self._connection, self._topics, self.producer, self._metrics))
+        self._starting = ""
+        log.info("running %s", ", ".join(self._names))
+        relays = [stages.relay(self.producer, stop)] if AUDIT_STAGE in self._names else []
+        return [*(runner.run(stop) for runner in self._runners), *relays]
+
+
+async def _together(parts: Sequence[Awaitable[None]], stop: asyncio.Event) -> None:
+    tasks = [asyncio.ensure_future(part) for part in parts]
+    for task in tasks:
+        task.add_done_callback(lambda _: stop.set())
+    await stop.wait()
+    done, stuck = await asyncio.wait(tasks, timeout=DRAIN_SECONDS + 7)  # inside the 30 s that Kubernetes allows
+    for task in stuck:
+        task.cancel()
+    for error in [task.exception() for task in done]:
+        if error and not isinstance(error, Abandoned):
+            raise error
