@@ -50,7 +50,8 @@ def words_version() -> str:
 
 @cache
 def _long_forms() -> tuple[re.Pattern[str], dict[str, str]]:
-    short = wordlists.heads("chinese_forms") | _RUSSIAN_FORMS
+    chinese = wordlists.heads("chinese_forms")
+    short = chinese | {usual: usual for usual in chinese.values()} | _RUSSIAN_FORMS
     for _, (usual, *others) in wordlists.groups("legal_forms"):
         squeezed = (spelling.replace(" ", "") for spelling in others)
         short |= {form: usual.replace(" ", "") for form in squeezed if len(form) >= _SHORTEST_LONG_FORM}

@@ -36,17 +36,23 @@ def fold(text: str) -> str:
     text = _MARKS.sub("", unicodedata.normalize("NFKC", text))
     text = _ACCENTED.sub(lambda letters: anyascii(letters[0].casefold()), text)
     if _LATIN.search(text):
-        text = _WORD.sub(_in_one_script, text)
+        text = _without_look_alikes(text)
     if has_han(text):
         text = _simplifier()(text)
     return text.casefold().replace("ё", "е")
 
 
-def _in_one_script(found: re.Match[str]) -> str:
-    latin = found[0].translate(_TO_LATIN)
-    if _CYRILLIC.search(latin):
-        return found[0].translate(_TO_CYRILLIC)
-    return latin if latin.isascii() or has_han(latin) else found[0]
+def _without_look_alikes(text: str) -> str:
+    """Puts each word into one script. A word made only of look-alikes follows the rest of the name."""
+    russian = _CYRILLIC.search(text.translate(_TO_LATIN))
+
+    def in_one_script(found: re.Match[str]) -> str:
+        word, latin = found[0], found[0].translate(_TO_LATIN)
+        if _CYRILLIC.search(latin) or (russian and not _LATIN.search(word)):
+            return word.translate(_TO_CYRILLIC)
+        return latin if latin.isascii() or has_han(latin) else word
+
+    return _WORD.sub(in_one_script, text)
 
 
 @cache

@@ -7,6 +7,7 @@ from functools import cache
 from rapidfuzz.distance import OSA
 
 from rules.names import wordlists
+from rules.names.latin.words import slips, vocabulary
 
 # Short legal forms are also ordinary words and initials, so all but these count only at either end of a name.
 _ANYWHERE = frozenset(["co", "ltd", "llc", "inc", "plc", "llp", "jsc", "ooo", "oao", "zao", "pao", "pte", "pty", "pvt"])
@@ -54,6 +55,9 @@ def _forms() -> _Forms:
         for spelling in spellings:
             words = _join_initials(spelling.split())
             forms.by_first_word.setdefault(words[0], []).append((words, spellings[0]))
+            for slip in slips(spelling) if len(words) == 1 else ():
+                if slip not in vocabulary():
+                    forms.by_first_word.setdefault(slip, []).append(([slip], spellings[0]))
             if len(spelling) > _LONG_FORM and len(words) > 1:
                 forms.by_second_word.setdefault(words[1], []).append((words, spellings[0]))
     for options in forms.by_first_word.values():
@@ -63,8 +67,8 @@ def _forms() -> _Forms:
 
 def _without_forms(tokens: list[str]) -> tuple[list[str], tuple[str, ...]]:
     starts, seconds = _forms().by_first_word, _forms().by_second_word
-    damaged = _damaged_forms().get(tokens[-1], "") if len(tokens) > 1 else ""
-    if starts.keys().isdisjoint(tokens) and seconds.keys().isdisjoint(tokens) and not damaged:
+    cut = _cut_forms().get(tokens[-1], "") if len(tokens) > 1 else ""
+    if starts.keys().isdisjoint(tokens) and seconds.keys().isdisjoint(tokens) and not cut:
         return tokens, ()
     pieces: list[tuple[list[str], str]] = []
     at = 0
@@ -77,7 +81,7 @@ def _without_forms(tokens: list[str]) -> tuple[list[str], tuple[str, ...]]:
                 break
         pieces.append((tokens[at : at + size], form))
         at += size
-    pieces[-1] = (pieces[-1][0], pieces[-1][1] or damaged)
+    pieces[-1] = (pieces[-1][0], pieces[-1][1] or cut)
     plain = [at for at, (_, form) in enumerate(pieces) if not form]
     if not plain:
         return pieces[0][0], tuple(form for _, form in pieces[1:])
@@ -100,11 +104,7 @@ def _spells(given: list[str], form: list[str]) -> bool:
 
 
 @cache
-def _damaged_forms() -> dict[str, str]:
-    """Last words that are the start of a legal form, or one with a letter dropped."""
-    damaged = {}
-    for spelling, form in (("company", "co"), ("limited", "ltd"), ("corporation", "corp"), ("incorporated", "inc")):
-        for at in range(1, len(spelling)):
-            damaged[spelling[:at] + spelling[at + 1 :]] = form
-            damaged[spelling[: max(at, 4)]] = form
-    return damaged | {"lt": "ltd"}
+def _cut_forms() -> dict[str, str]:
+    """Last words that are the start of a legal form."""
+    whole = {"company": "co", "limited": "ltd", "corporation": "corp", "incorporated": "inc"}
+    return {text[:size]: form for text, form in whole.items() for size in range(4, len(text))} | {"lt": "ltd"}

@@ -1,6 +1,7 @@
 """Single words: how much each says, how it sounds, and when two are spellings of one."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Literal
@@ -34,6 +35,7 @@ _SOUNDS = {
 _SPELLING = re.compile("|".join(sorted(_SOUNDS, key=len, reverse=True)))
 _DOUBLED = re.compile(r"([a-zC])(?=\1)")
 _NO_VOWELS = str.maketrans("", "", "aeiou")
+_SHORTEST_MISTYPED = 7
 _TOKEN = re.compile("[a-z0-9]+")
 _APOSTROPHE = re.compile("['`]")
 _DIGIT_FOR_LETTER = re.compile(r"\b(?=(?:\d?[a-z]){3})[a-z]+(?:[013459][a-z]+)+\b")
@@ -91,11 +93,23 @@ def vocabulary() -> dict[str, Kind]:
 
 @cache
 def usual_spellings() -> dict[str, str]:
-    """Abbreviations, plurals and numbers in words, each with the word it stands for."""
+    """Abbreviations, plurals, numbers in words and slips in generic words, each with the word it stands for."""
     known = vocabulary()
     nouns = [text for text, kind in known.items() if kind in ("filler", "trade", "common") and len(text) > 2]
     plurals = {_plural(noun): noun for noun in nouns if known.get(_plural(noun)) not in ("personal", "place")}
-    return plurals | wordlists.heads("abbreviations") | wordlists.heads("numbers")
+    usual = plurals | wordlists.heads("abbreviations") | wordlists.heads("numbers")
+    kinds = {text: known.get(usual.get(text, text)) for text in sorted({*known, *usual})}
+    generic = [text for text, kind in kinds.items() if kind in ("filler", "trade", "place")]
+    mistyped = {slip: usual.get(text, text) for text in generic for slip in slips(text) if slip not in known}
+    return mistyped | usual
+
+
+def slips(text: str) -> Iterator[str]:
+    """A long word with a letter dropped, doubled or swapped. A changed letter or ending may be a brand."""
+    for at in range(1, len(text) - 1) if len(text) >= _SHORTEST_MISTYPED else ():
+        yield text[:at] + text[at + 1 :]
+        yield text[: at + 1] + text[at:]
+        yield text[:at] + text[at + 1] + text[at] + text[at + 2 :]
 
 
 def _plural(noun: str) -> str:
