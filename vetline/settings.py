@@ -12,6 +12,7 @@ from pipeline.errors import Refused
 from pipeline.events import explain
 from pipeline.pins import Analyze
 from streams.connection import Security
+from vetline.api.settings import ServerSettings
 
 
 class Settings(BaseSettings):
@@ -41,6 +42,7 @@ class Settings(BaseSettings):
     list_max_age_days: int = Field(30, gt=0)
 
     model: ModelSettings = ModelSettings()
+    server: ServerSettings = ServerSettings()
 
     @property
     def database_url(self) -> str:

@@ -154,6 +154,14 @@ verdicts = _table(
     body=LargeBinary,  # the case as the verdict left it
 )
 
+# People's work on cases, and their access. A case that nobody has touched has no row.
+case_work = _table(
+    "case_work", "request_id", request_id=Text, assignee=Text, due=[Date], proposed_for=[Integer], body=LargeBinary
+)
+credentials = _table(
+    "credentials", "hash", hash=Text, kind=Text, person=Text, name=Text, role=Text, created=Time, expires=[Time]
+)
+
 # The audit store. Every column after `body` is derived from it, for searching.
 audit_records = _table(
     "audit_records",

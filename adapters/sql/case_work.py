@@ -1,0 +1,77 @@
+"""Assignments and proposals, kept beside their cases."""
+
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+
+import sqlalchemy as sa
+
+from adapters.sql.cases import case_from, load_cases
+from adapters.sql.catalog import send
+from adapters.sql.claims import SqlClaims
+from adapters.sql.database import Database, among, rows, upsert
+from adapters.sql.history import SqlStandings
+from adapters.sql.schema import case_work, cases, runs
+from pipeline.cases.people import person_key
+from pipeline.cases.work import Work
+from pipeline.history.memory import Standing
+from pipeline.history.standing import standing_of
+from pipeline.ledger.cases import Case
+from pipeline.messages import Outgoing, versioned
+from pipeline.ports import Claim
+from rules.values import canonical
+
+_OUTCOMES = sa.select(runs.c.id, runs.c.no_revision).where(among(runs.c.id))
+_WORK = sa.select(case_work.c.body).where(case_work.c.request_id == sa.bindparam("id"))
+
+
+class SqlCabinet:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @contextmanager
+    def files(self, writing: bool = False) -> Iterator["SqlFiles"]:
+        with self._database.write("cases") if writing else self._database.read() as connection:
+            yield SqlFiles(connection)
+
+    def claim(self, request_id: str) -> Claim | None:
+        with self._database.read() as connection:
+            return SqlClaims(connection).claims([request_id]).get(request_id)
+
+
+class SqlFiles:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+
+    def cases(self, request_ids: Collection[str]) -> dict[str, Case]:
+        return load_cases(self._connection, request_ids)
+
+    def open_cases(self, supplier: str, limit: int) -> list[Case]:
+        query = sa.select(cases.c.body).where(cases.c.supplier == supplier, cases.c.status.in_(("review", "held")))
+        found = self._connection.execute(query.order_by(cases.c.event_time, cases.c.request_id).limit(limit))
+        return [case_from(body) for body in found.scalars()]
+
+    def standing(self, supplier: str) -> Standing:
+        return standing_of(SqlStandings(self._connection).reviews([supplier]).get(supplier, ()))
+
+    def work(self, request_id: str) -> Work:
+        return work_from(self._connection.execute(_WORK, {"id": request_id}).scalar())
+
+    def outcomes(self, verdict_ids: Collection[str]) -> dict[str, str]:
+        return dict(rows(self._connection, _OUTCOMES, verdict_ids))
+
+    def save(self, request_id: str, work: Work) -> None:
+        row = {
+            "request_id": request_id,
+            "assignee": person_key(work.assignee),
+            "due": work.due,
+            "proposed_for": work.proposal.judgement.revision if work.proposal else None,
+            "body": canonical(work.plain()),
+        }
+        upsert(self._connection, case_work, [row])
+
+    def send(self, messages: Iterable[Outgoing]) -> None:
+        send(self._connection, messages)
+
+
+def work_from(body: bytes | None) -> Work:
+    return Work.model_validate(versioned(body)) if body else Work(schema_version=1)

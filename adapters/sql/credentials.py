@@ -1,0 +1,78 @@
+"""Tokens, one-time links and sessions. Only the hash of each secret is stored."""
+
+import secrets
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+import sqlalchemy as sa
+
+from adapters.sql.database import Database
+from adapters.sql.schema import credentials
+from pipeline.cases.people import checked_name, person_key
+from pipeline.errors import Refused
+from rules.values import digest
+
+Role = Literal["submitter", "reviewer", "auditor", "admin"]
+Kind = Literal["token", "link", "session"]
+LINK_LIFE = timedelta(hours=1)
+
+_row = credentials.c
+
+
+@dataclass(frozen=True)
+class Holder:
+    name: str
+    role: Role
+    created: datetime
+    expires: datetime | None
+
+
+class Credentials:
+    def __init__(self, database: Database, clock: Callable[[], datetime]) -> None:
+        self._database, self._clock = database, clock
+
+    def issue(self, kind: Kind, name: str, role: Role, life: timedelta | None = None) -> str:
+        """The secret, which cannot be had again."""
+        name, now, secret = checked_name(name), self._clock(), f"vl_{secrets.token_urlsafe(32)}"
+        person = person_key(name)
+        row = {"hash": _hash(secret), "kind": kind, "person": person, "name": name, "role": role, "created": now}
+        with self._database.write("credentials") as connection:
+            connection.execute(credentials.delete().where(_row.expires <= now))
+            taken = sa.select(_row.name).where(_row.kind == "token", _row.person == person)
+            if kind == "token" and (other := connection.execute(taken).scalar()):
+                raise Refused(f"{other} has a token already; revoke it first")
+            connection.execute(credentials.insert(), row | {"expires": now + life if life else None})
+        return secret
+
+    def holder(self, kind: Kind, secret: str) -> Holder | None:
+        return next(iter(self._holders(_row.kind == kind, _row.hash == _hash(secret))), None)
+
+    def take(self, kind: Kind, secret: str) -> Holder | None:
+        """Ends a link or a session. Of two who take it at once, one gets its holder."""
+        if holder := self.holder(kind, secret):
+            with self._database.write() as connection:
+                if connection.execute(credentials.delete().where(_row.hash == _hash(secret))).rowcount:
+                    return holder
+        return None
+
+    def tokens(self) -> list[Holder]:
+        return self._holders(_row.kind == "token")
+
+    def revoke(self, name: str) -> None:
+        """A person's token, links and sessions."""
+        with self._database.write("credentials") as connection:
+            if not connection.execute(credentials.delete().where(_row.person == person_key(name))).rowcount:
+                raise Refused(f"nobody named {name!r} has a token or a session")
+
+    def _holders(self, *conditions: sa.ColumnElement[bool]) -> list[Holder]:
+        alive = sa.or_(_row.expires.is_(None), _row.expires > self._clock())
+        query = sa.select(_row.name, _row.role, _row.created, _row.expires).where(alive, *conditions)
+        with self._database.read() as connection:
+            return [Holder(*row) for row in connection.execute(query.order_by(_row.person))]
+
+
+def _hash(secret: str) -> str:
+    """Unsalted and fast, since a secret of 256 random bits cannot be guessed."""
+    return digest(secret.encode("utf-8", "replace"))

@@ -1,0 +1,1 @@
+"""What people do with cases: verdicts, the second person, appeals and assignments."""

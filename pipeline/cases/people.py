@@ -1,0 +1,22 @@
+"""People, known by their names."""
+
+import unicodedata
+
+from pipeline.decisions import SYSTEM
+from pipeline.errors import Refused
+
+MAX_NAME = 100
+
+
+def person_key(name: str) -> str:
+    """Names that differ only in case, width, spacing or punctuation are one person's."""
+    return "".join(each for each in unicodedata.normalize("NFKC", name).casefold() if each.isalnum())
+
+
+def checked_name(name: str) -> str:
+    name = name.strip()
+    if not person_key(name) or not name.isprintable() or len(name) > MAX_NAME:
+        raise Refused(f"a name needs a letter or digit, and at most {MAX_NAME} printable characters")
+    if person_key(name) == SYSTEM:
+        raise Refused(f"the name {SYSTEM!r} is kept for vetline's own decisions")
+    return name

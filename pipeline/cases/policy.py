@@ -1,0 +1,76 @@
+"""Which approvals take two people, which reasons can be cleared, and which cases are alike."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from pipeline.cases.work import Ground, Judgement, Work
+from pipeline.errors import Refused
+from pipeline.history.memory import ACCOUNT, Standing
+from pipeline.ledger.cases import Case
+from rules.engine.hits import Hit
+
+CLEARANCE = timedelta(days=365)
+GROUNDS: dict[Ground, str] = {
+    "watchlist": "it sets aside a watchlist match, link or owner",
+    "bank": "it accepts a changed or doubtful bank account",
+    "hold": "it releases an order that waits on its supplier",
+    "rejection": "it overturns a rejection",
+}
+
+
+def counting(case: Case) -> list[Hit]:
+    return [hit for hit in case.decision.reasons if hit.action != "NOTE"]
+
+
+def is_listing(hit: Hit) -> bool:
+    return hit.type in ("BLACKLIST", "OWNERSHIP") or "entry_id" in hit.evidence
+
+
+def second_person_grounds(case: Case, work: Work, standing: Standing) -> Iterator[Ground]:
+    """Why one person cannot approve this case. It does not matter whether they would clear anything."""
+    rejected_by_person = case.verdict is not None and case.verdict.decision == "REJECT"
+    if rejected_by_person or work.was_rejected or standing.rejection:
+        yield "rejection"
+    for hit in counting(case):
+        if hit.action == "REJECT" or hit.type == "STANDING":
+            yield "rejection"
+        if is_listing(hit):
+            yield "watchlist"
+        if hit.type == "BANK" or hit.case.startswith(ACCOUNT) or hit.evidence.get("kind") == "account":
+            yield "bank"
+        if hit.type == "HOLD":
+            yield "hold"
+
+
+def clearable(case: Case) -> dict[str, Hit]:
+    """By their `case`. A changed account is not among them: approving it confirms it."""
+    return {
+        hit.case: hit
+        for hit in reversed(counting(case))
+        if hit.case and not hit.case.startswith(ACCOUNT) and hit.type not in ("HOLD", "STANDING", "FAILURE")
+    }
+
+
+def is_alike(other: Case, case: Case) -> bool:
+    """Open, of the same supplier, and for no reason that `case` lacks."""
+    theirs, ours = ({(hit.rule, hit.case) for hit in counting(each)} for each in (other, case))
+    same = other.supplier_key == case.supplier_key and other.event_type == case.event_type
+    waiting = other.status in ("review", "held") and other.event_type is not None
+    return same and waiting and other.request_id != case.request_id and bool(theirs) and theirs <= ours
+
+
+def spelled_out(judgement: Judgement, case: Case, today: date) -> Judgement:
+    """With every clearance named and dated, so that a second person confirms exactly what will happen."""
+    offered = clearable(case)
+    listings = {key for key, hit in offered.items() if is_listing(hit)}
+    if judgement.not_same_party and not listings:
+        raise Refused("this case has no list match, link or listed owner to clear")
+    if unknown := set(judgement.clears) - offered.keys():
+        raise Refused(f"this case has no reason {min(unknown)!r} that can be cleared")
+    clears = tuple(sorted({*judgement.clears, *(listings if judgement.not_same_party else ())}))
+    if clears and judgement.decision != "APPROVE":
+        raise Refused("only an approval clears a reason")
+    if clears and judgement.until and judgement.until < today:
+        raise Refused(f"the clearance would have lapsed already, on {judgement.until}")
+    until = (judgement.until or today + CLEARANCE) if clears else None
+    return judgement.model_copy(update={"not_same_party": False, "clears": clears, "until": until})

@@ -1,0 +1,34 @@
+"""What the desk needs of a database."""
+
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
+from typing import Protocol
+
+from pipeline.cases.work import Work
+from pipeline.history.memory import Standing
+from pipeline.ledger.cases import Case
+from pipeline.messages import Outgoing
+
+
+class Files(Protocol):
+    """One transaction."""
+
+    def cases(self, request_ids: Collection[str]) -> dict[str, Case]: ...
+
+    def open_cases(self, supplier: str, limit: int) -> list[Case]: ...
+
+    def standing(self, supplier: str) -> Standing: ...
+
+    def work(self, request_id: str) -> Work: ...
+
+    def outcomes(self, verdict_ids: Collection[str]) -> dict[str, str]:
+        """For each verdict that has reached the ledger: why it lost, or nothing if it won."""
+
+    def save(self, request_id: str, work: Work) -> None: ...
+
+    def send(self, messages: Iterable[Outgoing]) -> None: ...
+
+
+class Cabinet(Protocol):
+    def files(self, writing: bool = False) -> AbstractContextManager[Files]:
+        """Writers take turns."""
