@@ -15,6 +15,8 @@ from rules.values import Frozen, canonical
 SCHEMA_VERSION = 1
 FIRST_STAGE, AUDIT_STAGE, REPLAY_STAGE = "preprocess", "audit", "replay"
 DECISIONS, AUDIT_RECORDS = "@decisions", "@audit"  # the destinations that are not stages
+REPLAY_HEADER = "vetline-replay"
+ReplayMode = Literal["exact", "current", "live"]
 
 
 class Addressed(Frozen):

@@ -1,6 +1,7 @@
 """The one place where settings become working parts. Tests use it too."""
 
 import getpass
+import logging
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from adapters.lists.files import read_list
 from adapters.rule_files import read_rules
+from adapters.sql.archive import SqlArchive
 from adapters.sql.catalog import SqlBlobs, SqlCatalog
 from adapters.sql.database import Database
 from adapters.sql.store import SqlStore
@@ -24,6 +26,9 @@ from vetline.settings import Settings, load_settings
 
 if TYPE_CHECKING:
     from pipeline.local import LocalPipeline
+    from pipeline.replay.replayer import Replayer
+
+log = logging.getLogger(__name__)
 
 
 class App:
@@ -41,6 +46,7 @@ class App:
         self.clock = clock
         self.database = Database(self.settings.database_url)
         self.store = SqlStore(self.database)
+        self.archive = SqlArchive(self.database)
         self.pins = Pins(SqlBlobs(self.database))
         self._rules, self._lists = read_rules(rules) if rules else None, lists
 
@@ -69,6 +75,18 @@ class App:
 
         return LocalPipeline(self.services, relay=bool(self.settings.kafka))
 
+    @cached_property
+    def replayer(self) -> "Replayer":
+        from pipeline.replay.replayer import Replayer
+
+        analyst = None
+        if self.settings.model.url:
+            from vetline.model_wiring import build_analyst
+
+            analyst = build_analyst(self.settings, self.database, cached=False)
+        # With pins of its own, loading old lists neither evicts today's nor makes a live review wait.
+        return Replayer(Pins(self.pins.blobs), lambda: self.catalog.current(), analyst)
+
     def dry_services(self) -> Services:
         """For `pipeline.local.dry_run`: the production pipeline, where nothing written lasts."""
         pins = self.pins.over(MemoryBlobs(self.pins.blobs))
@@ -86,6 +104,8 @@ class App:
     def _given_list(self, path: Path) -> ListRef:
         file = read_list(path)
         policy, name = default_policy(file.format), path.resolve().name.partition(".")[0] or "list"
+        for note in file.notes:
+            log.warning("%s: %s", name, note)
         limit = self.settings.list_max_age_days if policy.official else None
         return snapshot(self.pins, name, file.entries, file.format, policy, file.published, limit)
 

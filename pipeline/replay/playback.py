@@ -1,0 +1,76 @@
+"""A recorded review, taken back to the state before a node and run forward on its recorded inputs."""
+
+from pipeline.analysis.results import Transcript
+from pipeline.decisions import Versions
+from pipeline.errors import Refused
+from pipeline.graph import NODES, next_stage
+from pipeline.messages import AUDIT_STAGE, FIRST_STAGE
+from pipeline.node import Node, written
+from pipeline.nodes.recheck import extracted_parties
+from pipeline.pins import Pins
+from pipeline.state import Relations, Review, Step
+
+NO_REPLY = "no model reply was recorded, so the result is as if the model had found nothing"
+NO_RELATIONS = "owners and other suppliers were not looked up for these parties, so such ties may be missing"
+
+
+def state_before(review: Review, start: str) -> Review:
+    visited = [step.node for step in review.trail if step.node in NODES]
+    if start not in visited:
+        raise Refused(f"this review did not go through {start!r}; start from one of {', '.join(visited)}")
+    place = visited.index(start)
+    later = (field for name in visited[place:] for field in (NODES[name].records, NODES[name].writes) if field)
+    return review.model_copy(update={**dict.fromkeys(later), "trail": review.trail[:place]})
+
+
+class Playback:
+    """`missing` says, for each node, what it needed that the original never recorded."""
+
+    def __init__(self, original: Review, pins: Pins, versions: Versions, start: str = FIRST_STAGE) -> None:
+        self.original, self.pinned = original, pins.load(versions)
+        intake = original.intake.model_copy(update={"versions": versions})
+        self.review = state_before(original, start).model_copy(update={"intake": intake})
+        self.missing: dict[str, str] = {}
+
+    def run(self, until: str = AUDIT_STAGE) -> str:
+        """Returns the stage that it stopped before."""
+        while (name := next_stage(self.review)) not in (until, AUDIT_STAGE):
+            self._step(NODES[name])
+        return name
+
+    def answer(self, transcript: Transcript) -> None:
+        """Takes a new transcript in place of the recorded one."""
+        self.review = NODES["analyze"].step(self.review, transcript, self.pinned)
+
+    def unrecorded_windows(self) -> list[str]:
+        review = self.original
+        if review.event.type != "order.placed" or review.intake.anonymous or "time" in review.event.absent:
+            return []
+        recorded = written(review.memory).orders.windows
+        return [window.key for window in self.pinned.engine.windows if window.key not in recorded]
+
+    def _step(self, node: Node) -> None:
+        inputs = getattr(self.original, node.records) if node.records else None
+        if node.name == "precheck" and self._other_rules() and (windows := self.unrecorded_windows()):
+            self.missing[node.name] = f"{', '.join(windows)} was not recorded, so the rules that read it did not run"
+        if node.name == "recheck":
+            inputs = self._relations()
+        if node.records and inputs is None:
+            self.missing[node.name] = NO_REPLY if node.slow else f"its {node.records} was not recorded"
+            skipped = Step(node=node.name, version=node.version, input="", output="", error="not recorded")
+            self.review = self.review.model_copy(update={"trail": (*self.review.trail, skipped)})
+        else:
+            self.review = node.step(self.review, inputs, self.pinned)
+
+    def _other_rules(self) -> bool:
+        return self.review.intake.versions.rules != self.original.intake.versions.rules
+
+    def _relations(self) -> Relations:
+        then, now = self.original, self.review
+        if then.relations is None:
+            unknown = bool(now.supplier.shareholders or extracted_parties(now))
+        else:
+            unknown = now.analysis != then.analysis and not set(extracted_parties(now)) <= set(extracted_parties(then))
+        if unknown:
+            self.missing["recheck"] = NO_RELATIONS
+        return then.relations or Relations()

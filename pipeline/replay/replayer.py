@@ -1,0 +1,153 @@
+"""Runs an archived review again, and reports where it first goes another way."""
+
+import asyncio
+from collections.abc import Callable, Iterator
+from typing import Literal, Self
+
+from pipeline.decisions import Answer, ModelStatus, Versions
+from pipeline.errors import Refused
+from pipeline.graph import NODES
+from pipeline.messages import FIRST_STAGE, ReplayMode
+from pipeline.node import written
+from pipeline.pins import Pins
+from pipeline.ports import Analyst
+from pipeline.replay.differences import Difference, in_results, in_versions, masked
+from pipeline.replay.playback import Playback
+from pipeline.state import Review
+from pipeline.trail.entries import Entry
+from pipeline.trail.masking import Mask
+from rules.values import Frozen, canonical
+
+
+class Side(Frozen):
+    """What one run came to, before any person's verdict, and what it ran with."""
+
+    decision: Answer
+    risk_score: int
+    model: ModelStatus
+    rules: tuple[str, ...]  # of its reasons
+    versions: Versions
+    nodes: dict[str, str]  # each one's version
+
+    @classmethod
+    def of(cls, review: Review) -> Self:
+        outcome = written(review.outcome)
+        return cls(
+            decision=outcome.decision,
+            risk_score=outcome.risk_score,
+            model=outcome.model,
+            rules=tuple(dict.fromkeys(hit.rule for hit in outcome.reasons)),
+            versions=review.intake.versions,
+            nodes={step.node: step.version for step in review.trail if step.node in NODES and step.output},
+        )
+
+
+class ReplayReport(Frozen):
+    """Account and personal ID numbers in it are masked."""
+
+    schema_version: Literal[1]
+    request_id: str
+    revision: int | None
+    record: str
+    mode: ReplayMode
+    start: str
+    identical: bool
+    first_difference: str | None  # a node
+    causes: tuple[str, ...]
+    missing: dict[str, str]  # node -> the input that it needed and that was never recorded
+    original: Side
+    replayed: Side
+    differences: tuple[Difference, ...]
+    changes: tuple[Difference, ...]  # to the rules, lists and settings
+
+
+class Replayer:
+    def __init__(self, pins: Pins, current: Callable[[], Versions], analyst: Analyst | None = None) -> None:
+        """`analyst` must not answer from a cache."""
+        self._pins, self._current, self._analyst = pins, current, analyst
+
+    async def replay(self, entry: Entry, mode: ReplayMode = "exact", start: str = FIRST_STAGE) -> ReplayReport:
+        original = entry.review
+        playback = Playback(original, self._pins, await asyncio.to_thread(self._versions, original, mode), start)
+        if mode == "live" and await asyncio.to_thread(playback.run, "analyze") == "analyze":
+            transcript = await written(self._analyst).read(playback.review, playback.pinned)
+            await asyncio.to_thread(playback.answer, transcript)
+        await asyncio.to_thread(playback.run)
+        return await asyncio.to_thread(self._report, entry, playback, mode, start)
+
+    def _versions(self, original: Review, mode: ReplayMode) -> Versions:
+        """Each mode changes one thing, so that a difference has one cause."""
+        pinned = original.intake.versions
+        if mode == "exact":
+            return pinned
+        if mode == "current":
+            return self._current().model_copy(update={"settings": pinned.settings})
+        if self._analyst is None:
+            raise Refused("a live replay calls the model, and none is set: give it in VETLINE_MODEL_URL")
+        today = self._pins.policy(self._current().settings)
+        policy = self._pins.policy(pinned.settings).model_copy(update={"model": today.model, "prompts": today.prompts})
+        return pinned.model_copy(update={"settings": self._pins.blobs.put([canonical(policy.plain())])[0]})
+
+    def _report(self, entry: Entry, playback: Playback, mode: ReplayMode, start: str) -> ReplayReport:
+        then, now = entry.review, playback.review
+        differences = list(in_results(then, now))
+        if mode == "exact":
+            differences += _in_digests(then, now, {each.part for each in differences})
+        first = next((name for name in NODES if any(each.part == name for each in differences)), None)
+        changes = list(in_versions(self._pins, then.intake.versions, now.intake.versions))
+        original, replayed, mask = Side.of(then), Side.of(now), Mask(then, now)
+        causes = _causes(first, mode, original, replayed, differences, changes) if first else ()
+        return ReplayReport(
+            schema_version=1,
+            request_id=then.request_id,
+            revision=entry.revision,
+            record=entry.record,
+            mode=mode,
+            start=start,
+            identical=first is None,
+            first_difference=first,
+            causes=tuple(causes),
+            missing=playback.missing,
+            original=original,
+            replayed=replayed,
+            differences=masked(differences, mask),
+            changes=masked(changes, mask),
+        )
+
+
+def _in_digests(then: Review, now: Review, explained: set[str]) -> Iterator[Difference]:
+    """Only the first, since each digest covers those before it."""
+    for old, new in zip(then.trail, now.trail, strict=False):
+        if (old.input, old.output) != (new.input, new.output):
+            field = "input" if old.input != new.input else "output"
+            if old.node not in explained:
+                before, after = getattr(old, field), getattr(new, field)
+                yield Difference(part=old.node, field=f"{field} digest", before=before, after=after)
+            return
+
+
+def _causes(
+    node: str, mode: ReplayMode, then: Side, now: Side, differences: list[Difference], changes: list[Difference]
+) -> list[str]:
+    causes = []
+    if (old := then.nodes.get(node)) and (new := now.nodes.get(node)) and old != new:
+        what = "the word lists" if old.partition("+")[0] == new.partition("+")[0] else f"the code of {node}"
+        causes.append(f"{what} changed: {node} was version {old} and is now {new}")
+    paths = [f"{each.field}." for each in differences if each.part == node]
+    for each in changes:
+        if each.part == "rules" and any(f".{each.field.partition('.')[0]}{end}" in p for p in paths for end in ".#"):
+            causes.append(_in_words("rule", each))
+    causes += [_in_words("list", each) for each in changes if each.part == "lists" and node != "analyze"]
+    if mode == "live" and node == "analyze":
+        causes.append("the model answered differently")
+    if changes and not causes:
+        causes.append(f"the {' and '.join(dict.fromkeys(each.part for each in changes))} changed")
+    unexplained = "no version changed, so the record or this installation was altered: run `vetline audit verify`"
+    return list(dict.fromkeys(causes)) or [unexplained]
+
+
+def _in_words(noun: str, change: Difference) -> str:
+    whole = change.before if change.after is None else change.after if change.before is None else None
+    if isinstance(whole, dict) and change.field in (whole.get("id"), whole.get("name")):
+        return f"the {noun} {change.field} {'is new' if change.before is None else 'is not in force now'}"
+    return f"the {noun} {change.field.partition('.')[0]} changed"

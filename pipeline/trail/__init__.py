@@ -1,0 +1,1 @@
+"""The audit trail as it is read: entries, searches, seals, verification and exports."""
