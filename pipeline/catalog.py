@@ -47,6 +47,9 @@ class Catalog:
     def lists(self) -> tuple[ListRef, ...]:
         return self.pins.list_set(self.current().lists).lists
 
+    def rules(self) -> RuleSet:
+        return self.pins.engine(self.current().rules).rule_set
+
     def rates(self) -> RateTable:
         return self.pins.policy(self.current().settings).rates
 

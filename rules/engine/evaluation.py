@@ -74,6 +74,7 @@ class CompiledRule:
 
 class Engine:
     def __init__(self, rule_set: RuleSet) -> None:
+        self.rule_set = rule_set
         self.rules = [rule for rule in rule_set.rules if rule.enabled]
         self.windows = sorted({each.window for rule in self.rules for each in rule.comparisons() if each.window})
         self.reads = {each.fact for rule in self.rules if not rule.shadow for each in rule.comparisons()}
