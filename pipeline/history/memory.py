@@ -55,7 +55,10 @@ class Memory(Frozen):
 
 
 def account_case(account: str) -> str:
-    key = account_key(account)
+    """One that fails its check is still an account, and a change. Only a placeholder or a masked one is not."""
+    compact = "".join(filter(str.isalnum, account)).upper()
+    usable = any(digit in compact for digit in "123456789") and "*" not in account
+    key = account_key(account) or (usable and compact)
     return ACCOUNT + fingerprint(key) if key else ""
 
 
