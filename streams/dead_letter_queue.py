@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pipeline.errors import Refused
 from streams import reader
 from streams.connection import Connection
-from streams.dead_letters import DeadLetter
+from streams.dead_letters import SOURCE_STAGE, DeadLetter
 from streams.messages import Outgoing, size
 from streams.producer import Producer
 from streams.topics import Topics
@@ -42,7 +42,7 @@ class DeadLetterQueue:
                     retried.left[letter.id] = obstacle
                     continue
                 retried.sent += 1
-                chunk.append(letter.original)
+                chunk.append(letter.original._replace(topic=self._destination(letter)))
                 chunk_bytes += size(letter.original)
                 if chunk_bytes > CHUNK_BYTES:
                     await producer.send(chunk)
@@ -59,9 +59,12 @@ class DeadLetterQueue:
         for letter in found:
             yield letter
 
+    def _destination(self, letter: DeadLetter) -> str:
+        return self._topics.orders if letter.stage.startswith(SOURCE_STAGE) else letter.original.topic
+
     def _obstacle(self, letter: DeadLetter) -> str:
         if letter.truncated:
             return f"it was too large to keep whole; the original is at {letter.origin}"
-        if not letter.original.topic.startswith(f"{self._topics.prefix}."):
+        if not self._destination(letter).startswith(f"{self._topics.prefix}."):
             return "it did not come from one of vetline's topics"
         return ""

@@ -8,6 +8,8 @@ from streams.messages import Incoming, Outgoing, size, text_headers
 from streams.topics import MAX_MESSAGE_BYTES, Topics
 
 PREFIX = "vetline-dead-"
+# A letter from another system's topic is retried on vetline's own, with its source and timestamp in these headers.
+SOURCE_STAGE, SOURCE, SOURCE_TIME = "source.", "vetline-source", "vetline-source-time"
 MAX_CAUSE = 2000
 KEPT_IF_TRUNCATED = 2**16
 
@@ -27,6 +29,9 @@ def bury(topics: Topics, message: Incoming, stage: str, cause: str, request_id: 
     if size(message) > MAX_MESSAGE_BYTES:
         facts["truncated"] = size(message)
         key, value, headers = key and key[:KEPT_IF_TRUNCATED], value and value[:KEPT_IF_TRUNCATED], []
+    if stage.startswith(SOURCE_STAGE):
+        headers = [header for header in headers if not header[0].startswith("vetline-")]
+        headers += [(SOURCE, stage.removeprefix(SOURCE_STAGE).encode()), (SOURCE_TIME, b"%d" % message.timestamp)]
     headers += [(PREFIX + name, str(fact).encode(errors="replace")) for name, fact in facts.items()]
     return Outgoing(topics.dead_letters, key, value, headers)
 

@@ -28,6 +28,9 @@ class Metrics:
             "vetline_decisions", "Decisions published, with repeats.", ["decision"], registry=registry
         )
         self.reasons = Counter("vetline_reasons", "Their reasons.", ["rule", "action"], registry=registry)
+        self.skipped = Counter(
+            "vetline_source_skipped", "Messages with nothing to screen.", ["source", "why"], registry=registry
+        )
 
     def start(self, stage: str) -> None:
         """Publishes the counters at zero, or Prometheus misses their first increase."""

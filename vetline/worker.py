@@ -11,13 +11,14 @@ from prometheus_client import CollectorRegistry
 from adapters.checkpoints import RedisCheckpoints
 from pipeline.errors import Refused, Unavailable
 from pipeline.graph import NODES, stage_names
-from pipeline.messages import AUDIT_STAGE
+from pipeline.messages import AUDIT_STAGE, FIRST_STAGE
 from pipeline.stages import Stages
 from streams.faust_app import DRAIN_SECONDS
 from streams.metrics import Metrics
 from streams.patience import Abandoned, persist
 from streams.producer import Producer
-from streams.runner import Runner
+from streams.runner import Runner, Stage
+from streams.sources import Door, follow
 from streams.stages import SINK, KafkaStages
 from streams.topics import create_missing
 from vetline import kafka_wiring
@@ -81,13 +82,22 @@ class Worker:
     def _parts(self, stop: asyncio.Event) -> list[Awaitable[None]]:
         app, settings = self._app, self._app.settings
         stages = KafkaStages(Stages(app.services, self.checkpoints), app.store, self._topics, self._metrics)
+        parts: list[Awaitable[None]] = []
         for name in self._names:
             stage = stages.stage(name, 2 * settings.model.concurrency, settings.takeover_seconds)
-            self._runners.append(Runner(stage, self._connection, self._topics, self.producer, self._metrics))
+            if name == FIRST_STAGE:
+                door = Door(stage, settings.sources, app.store, self._topics, self._metrics)
+                parts += [follow(s, self._runner(door.stage(s)), self._connection, stop) for s in settings.sources]
+                stage = door.stage()
+            parts.append(self._runner(stage).run(stop))
         self._starting = ""
         log.info("running %s", ", ".join(self._names))
         relays = [stages.relay(self.producer, stop)] if AUDIT_STAGE in self._names else []
-        return [*(runner.run(stop) for runner in self._runners), *relays]
+        return [*parts, *relays]
+
+    def _runner(self, stage: Stage) -> Runner:
+        self._runners.append(Runner(stage, self._connection, self._topics, self.producer, self._metrics))
+        return self._runners[-1]
 
 
 async def _together(parts: Sequence[Awaitable[None]], stop: asyncio.Event) -> None:

@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from contextlib import asynccontextmanager
+from functools import cached_property
 
 import httpx
 import orjson
@@ -77,6 +78,10 @@ class Cluster:
         self._apps.append(App())
         return self._apps[-1]
 
+    @cached_property
+    def _own(self):
+        return self.app()
+
     def worker(self, *stages):
         return Worker(self.app(), stages, CollectorRegistry())
 
@@ -125,7 +130,7 @@ class Cluster:
 
     async def settled(self, stages=None):
         """Waits until these stages have committed all that they were sent, and the outbox is empty."""
-        topics, outbox = self.topics, self.app().store.outbox
+        topics, outbox = self.topics, self._own.store.outbox
         sources = {name: [topics.audit if name == "sink" else topics.stage(name)] for name in stages or all_stages()}
         sources.get("preprocess", []).extend(topics.inputs)
 
@@ -144,7 +149,7 @@ class Cluster:
         await until(quiet, 180)
 
     def sql(self, query):
-        with self.app().database.read() as connection:
+        with self._own.database.read() as connection:
             return [tuple(row) for row in connection.execute(sa.text(query))]
 
     def close(self):
