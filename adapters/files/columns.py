@@ -123,7 +123,12 @@ def _header_row(rows: list[list[str]], chosen: Mapping[str, str]) -> int:
         named = sum(bool(meanings(cell)) or _key(cell) in wanted for cell in cells)
         return named, len(cells)
 
-    return max(range(start, min(len(rows), start + HEADER_WITHIN)), key=fields_named)
+    best = max(range(start, min(len(rows), start + HEADER_WITHIN)), key=fields_named)
+    for index in range(start, best - 1):  # a table above it is no title
+        named, cells = fields_named(index)
+        if named > max(1, cells / 2) and any("name" in meanings(cell) for cell in rows[index]):
+            return index
+    return best
 
 
 def _position(headers: list[str], field: str, wanted: str) -> int:

@@ -1,5 +1,6 @@
 """A file with its decisions, and the same written back as a table."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from adapters.files.source import EventFile, Row
 from adapters.files.tables import Sheet
 from pipeline.decisions import Decision
 from pipeline.errors import Refused
+from rules.engine.hits import Hit
 
 ADDED = ["decision", "risk_score", "reasons", "warnings", "request_id"]
 
@@ -32,6 +34,21 @@ class Decided:
         return zip(self.file.rows, self.outcomes, strict=True)
 
 
+class Places:
+    """A row's ids are hashes, so where a reason names a row of these files, people are given its place."""
+
+    def __init__(self, files: Sequence[Decided]) -> None:
+        self._places = {
+            id: f"({each.file.path.name} {row.where})"
+            for each in files
+            for row, decision in each.decisions
+            for id in (decision.request_id, decision.order_id)
+        }
+
+    def message(self, hit: Hit) -> str:
+        return re.sub(r"\b(row|ord)-[0-9a-f]{20}-\d+", lambda id: self._places.get(id[0], id[0]), hit.message)
+
+
 def check_output(path: Path, inputs: Sequence[Path], tables: int = 1) -> None:
     """Before any screening, so that a slip costs no time and no input."""
     if format_of(path) == "csv" and tables > 1:
@@ -43,8 +60,8 @@ def check_output(path: Path, inputs: Sequence[Path], tables: int = 1) -> None:
 
 
 def write_decided(path: Path, files: Sequence[Decided]) -> None:
-    workbook = format_of(path) == "xlsx"
-    tables = [_table(each, each.file.sheet, workbook) if each.file.sheet else _events(each) for each in files]
+    workbook, places = format_of(path) == "xlsx", Places(files)
+    tables = [_table(it, it.file.sheet, places, workbook) if it.file.sheet else _events(it, places) for it in files]
     if workbook:
         names = (f"{number} {each.file.path.stem}" for number, each in enumerate(files, 1))
         write_workbook(path, dict(zip(names, tables, strict=True)))
@@ -53,7 +70,7 @@ def write_decided(path: Path, files: Sequence[Decided]) -> None:
         write_table(path, tables[0], separator=(sheet and sheet.separator) or ",")
 
 
-def _table(decided: Decided, sheet: Sheet, workbook: bool) -> Iterator[list[object]]:
+def _table(decided: Decided, sheet: Sheet, places: Places, workbook: bool) -> Iterator[list[object]]:
     file = decided.file
     outcomes = {row.number: (row, outcome) for row, outcome in decided.pairs()}
     header = sheet.rows[file.header_row - 1]
@@ -66,7 +83,7 @@ def _table(decided: Decided, sheet: Sheet, workbook: bool) -> Iterator[list[obje
             cells += ADDED
         elif number in outcomes:
             row, outcome = outcomes[number]
-            cells += _verdict(outcome)
+            cells += _verdict(outcome, places)
             for column in amounts if workbook else ():
                 with suppress(ArithmeticError, IndexError):
                     plain = Decimal(source[column].replace(",", ""))
@@ -75,15 +92,15 @@ def _table(decided: Decided, sheet: Sheet, workbook: bool) -> Iterator[list[obje
         yield cells
 
 
-def _events(decided: Decided) -> Iterator[list[object]]:
+def _events(decided: Decided, places: Places) -> Iterator[list[object]]:
     yield ["where", "supplier_id", "supplier_name", "order_id", *ADDED]
     for row, each in decided.pairs():
         about = [each.supplier_id, each.supplier_name, each.order_id] if isinstance(each, Decision) else [None] * 3
-        yield [row.where, *about, *_verdict(each)]
+        yield [row.where, *about, *_verdict(each, places)]
 
 
-def _verdict(outcome: Decision | Refused) -> list[object]:
+def _verdict(outcome: Decision | Refused, places: Places) -> list[object]:
     if isinstance(outcome, Refused):
         return ["REFUSED", None, str(outcome), None, None]
-    reasons = " | ".join(f"{hit.rule} ({hit.action}): {hit.message}" for hit in outcome.reasons)
+    reasons = " | ".join(f"{hit.rule} ({hit.action}): {places.message(hit)}" for hit in outcome.reasons)
     return [outcome.decision, outcome.risk_score, reasons, " | ".join(outcome.warnings), outcome.request_id]

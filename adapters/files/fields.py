@@ -63,7 +63,7 @@ def order_of(values: dict[str, str], money: Money) -> dict[str, Any]:
     if priced := _read(values, "amount", lambda text: money.read(text, values.get("currency", ""))):
         order["amount"], order["currency"] = priced
     order["version"] = _read(values, "version", _version)
-    return {field: value for field, value in order.items() if value is not None}
+    return {field: value for field, value in order.items() if value not in (None, "")}
 
 
 def time_of(values: dict[str, str], dates: Dates) -> str | None:

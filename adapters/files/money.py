@@ -44,7 +44,7 @@ class Money:
         return read_amount(text, self._mark)[0]
 
     def read(self, text: str, currency_cell: str) -> tuple[str, str]:
-        """The amount in one spelling, and its currency."""
+        """The amount in one spelling, and its currency. None named stays none, so that the decision warns of it."""
         number, unit = read_amount(text, self._mark)
         if self._options.decimal_mark and decimal_marks([text])[0] - {self._mark}:
             raise Refused(f"{text!r} does not fit --decimal-mark {self._mark}")
@@ -56,7 +56,7 @@ class Money:
         amount = round(amount, 6).normalize() + 0  # without a spreadsheet's binary noise, or a minus on zero
         spelled = f"{amount:.2f}" if amount == round(amount, 2) else f"{amount:f}"
         code, source = self._currency(currency_code(currency_cell), unit.currency)
-        self._sources[code, source] += 1
+        self._sources[code or self._options.base_currency, source] += 1
         return spelled, code
 
     def _currency(self, column: str, beside: str) -> tuple[str, str]:
@@ -68,7 +68,7 @@ class Money:
         if not named:
             base = self._options.base_currency
             self._assumed[f"Amounts with no currency were taken as {base}. If they are not, give --currency."] = None
-            return base, "the base currency"
+            return "", "the settings"
         code, source = named[0]
         if code in SHARED_SIGNS:
             sign, fitting = code, [each for each in named if each[0] in SHARED_SIGNS[code]]

@@ -75,6 +75,8 @@ def _fit(sample: str, separator: str) -> tuple[int, int, int]:
 
 
 def _records(text: str, separator: str) -> Iterator[list[str]]:
+    if text.count(separator) > MAX_CELLS or max(map(text.count, "\r\n")) > 4 * MAX_ROWS:
+        raise _too_long()  # before any of it takes memory
     lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=separator != " ")
     start = 0
@@ -95,8 +97,12 @@ def _limited(rows: Iterable[list[str]], cells: int = 0) -> list[list[str]]:
         kept.append(row)
         cells += len(row)
         if len(kept) > MAX_ROWS or cells > MAX_CELLS:
-            raise Refused(f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells; split it")
+            raise _too_long()
     return kept
+
+
+def _too_long() -> Refused:
+    return Refused(f"it has more than {MAX_ROWS:,} rows or {MAX_CELLS:,} cells; split it")
 
 
 def _workbook(data: bytes) -> list[Sheet]:

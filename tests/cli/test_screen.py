@@ -181,3 +181,13 @@ def test_a_bad_table_of_rates_changes_nothing(vetline, text, cause):
     before = vetline("rates", "show").out
     assert cause in vetline("rates", "import", saved(text), status=2).err
     assert vetline("rates", "show").out == before
+
+
+def test_a_reason_names_another_row_by_its_place(vetline):
+    name = saved("supplier,amount,invoice no,date\nAlder Ltd,5,A1,2026-03-02\nAlder Ltd,5,A1,2026-03-09\n")
+    assert "also on order (a.csv row 2)" in vetline("screen", name).out
+
+
+def test_an_assumed_currency_is_in_the_decision(vetline):
+    [decision] = decisions(vetline("screen", saved("supplier,amount\nAlder Ltd,5\n"), "--json"))
+    assert any(warning.startswith("CURRENCY_ASSUMED") for warning in decision["warnings"])

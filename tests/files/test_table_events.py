@@ -21,24 +21,24 @@ def orders(file, field):
     [
         ("£1,234.50", "1234.50", "GBP"),
         ("1.234,50 €", "1234.50", "EUR"),
-        ("1\u202f234,5", "1234.50", "CNY"),
+        ("1\u202f234,5", "1234.50", None),
         ("CHF 1'234.50", "1234.50", "CHF"),
-        ("12,34,567", "1234567.00", "CNY"),
+        ("12,34,567", "1234567.00", None),
         ("(£500.00)", "-500.00", "GBP"),
         ("-US$5", "-5.00", "USD"),
-        ("500.00-", "-500.00", "CNY"),
-        ("500.00 CR", "-500.00", "CNY"),
-        ("−12.5", "-12.50", "CNY"),
+        ("500.00-", "-500.00", None),
+        ("500.00 CR", "-500.00", None),
+        ("−12.5", "-12.50", None),
         ("1.234万元", "12340.00", "CNY"),
         ("人民币３亿元", "300000000.00", "CNY"),
         ("20万美元", "200000.00", "USD"),
-        ("1.25E+06", "1250000.00", "CNY"),
-        ("911.6000000000001", "911.60", "CNY"),
+        ("1.25E+06", "1250000.00", None),
+        ("911.6000000000001", "911.60", None),
     ],
 )
 def test_amounts(read, cell, amount, currency):
     [event] = events(read(f"supplier\tamount\nAlder Ltd\t{cell}\n"))
-    assert (event["order"]["amount"], event["order"]["currency"]) == (amount, currency)
+    assert (event["order"]["amount"], event["order"].get("currency")) == (amount, currency)
 
 
 @pytest.mark.parametrize("cell", ["tbc", "1,2,3", "12 34", "10%", "1-2", "1e99", "5 boxes"])
@@ -65,7 +65,7 @@ def test_the_decimal_mark_comes_from_the_column_or_the_flag(read):
 def test_an_assumed_currency_is_never_silent(read):
     text = "supplier,amount,currency\nA,5,\nB,$6,\nC,7,欧元\n"
     assumed, told = read(text), read(text, currency="CAD")
-    assert (orders(assumed, "currency"), len(assumed.warnings)) == (["CNY", "USD", "EUR"], 2)
+    assert (orders(assumed, "currency"), len(assumed.warnings)) == ([None, "USD", "EUR"], 2)
     assert (orders(told, "currency"), told.warnings) == (["CAD", "CAD", "EUR"], [])
 
 
@@ -191,3 +191,13 @@ def test_no_sheet_is_left_out_in_silence(tmp_path):
     with pytest.raises(Refused, match="--sheet"):
         read_events(path)
     assert read_events(path, Options(sheet="march")).rows == file.rows
+
+
+@pytest.mark.parametrize("second", ["amount,supplier\n7,B\n", "date,supplier,amount\n2026-03-14,B,7\n"])
+def test_a_second_table_is_neither_misread_nor_skipped(read, second):
+    with pytest.raises(Refused, match="row 4 starts another table"):
+        read("supplier,amount\nA,5\n\n" + second)
+
+
+def test_orders_cannot_pass_quietly_as_suppliers(read):
+    assert "--column amount=" in read("supplier,date,Betrag\nA,2026-03-14,5\n").warnings[0]

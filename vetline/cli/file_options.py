@@ -12,10 +12,14 @@ from pipeline.errors import Refused
 
 _PANEL = "Reading files"
 
-Files = Annotated[list[Path], typer.Argument(help="CSV, xlsx, JSON or JSON Lines files.", show_default=False)]
+Files = Annotated[
+    list[Path], typer.Argument(metavar="FILE...", help="CSV, xlsx, JSON or JSON Lines files.", show_default=False)
+]
 Lists = Annotated[
     list[Path] | None,
-    typer.Option("--list", help="A watchlist file or folder, used beside the stored lists. Repeat for more."),
+    typer.Option(
+        "--list", metavar="PATH", help="A watchlist file or folder, used beside the stored lists. Repeat for more."
+    ),
 ]
 Whole = Annotated[bool, typer.Option("--all", help="Show every finding, notes included.")]
 Column = Annotated[

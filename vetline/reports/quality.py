@@ -1,5 +1,6 @@
 """What is missing, malformed or repeated in a supplier base."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -49,7 +50,8 @@ def _problems(event: Event) -> Iterator[str]:
     for field, label in _EXPECTED.items():
         if not getattr(party, field) and f"supplier.{field}" not in event.absent:
             yield f"The {label} is missing"
-    if party.type != "person" and (problem := identifier_problem(party.license_no, party.country)):
+    country = party.country or ("CN" if re.search("公司|[厂所院]$|中心$", party.name) else "")
+    if party.type != "person" and (problem := identifier_problem(party.license_no, country)):
         yield f"The licence number {problem}"
     if party.bank_account and not account_key(party.bank_account):
         yield "The bank account is masked, rounded or mistyped"

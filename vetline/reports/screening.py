@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from adapters.files.decided import Decided
+from adapters.files.decided import Decided, Places
 from adapters.files.source import Row
 from pipeline.decisions import Decision
 from pipeline.pins import ListRef
@@ -54,7 +54,7 @@ def show_summary(page: Page, files: Sequence[Decided], lists: Sequence[ListRef],
         ),
         header=("Rule", "Action", "Rows", "Cases"),
     )
-    places = {d.request_id: f"{each.file.path.name} {row.where}" for each in files for row, d in each.decisions}
+    places = Places(files)
     for (action, rule), flags in by_rule.items():
         if whole or action != "NOTE":
             page.heading((action, f"bold {STYLES[action]}"), f" {rule}")
@@ -86,11 +86,15 @@ def show_problems(page: Page, files: Sequence[Decided], whole: bool) -> None:
 def _warnings(files: Sequence[Decided]) -> Iterator[str]:
     for each in files:
         yield from (f"{each.file.path.name}: {warning}" for warning in each.file.warnings)
-    decisions = [decision for each in files for _, decision in each.decisions]
-    found = Counter(text for decision in decisions for text in decision.warnings if not text.startswith(NOT_RUN))
+    found: Counter[str] = Counter()
+    for each in files:
+        said = (NOT_RUN, "CURRENCY_ASSUMED") if each.file.sheet else (NOT_RUN,)  # with the file
+        found.update(text for _, decision in each.decisions for text in decision.warnings if not text.startswith(said))
+    every = sum(len(each.decisions) for each in files)
     for text, rows in found.most_common():
+        share = "" if rows == every else f" ({counted(rows, 'row')})"
         hint = ". Give one with --list, or store one with `vetline lists add`" if text.startswith("NO_LIST") else ""
-        yield f"{text}{'' if rows == len(decisions) else f' ({counted(rows, each.file.rows[0].unit)})'}{hint}."
+        yield f"{text}{share}{hint}."
 
 
 def _not_run(file: Decided) -> Counter[str]:
@@ -116,7 +120,7 @@ def _about_lists(flags: Sequence[_Flag]) -> bool:
     return flags[0].hit.type in ("BLACKLIST", "OWNERSHIP", "RELATION")
 
 
-def _show_flags(page: Page, flags: list[_Flag], places: dict[str, str], name_files: bool, whole: bool) -> None:
+def _show_flags(page: Page, flags: list[_Flag], places: Places, name_files: bool, whole: bool) -> None:
     by_supplier: dict[str, list[_Flag]] = {}
     for flag in flags:
         by_supplier.setdefault(flag.supplier.casefold(), []).append(flag)
@@ -125,19 +129,13 @@ def _show_flags(page: Page, flags: list[_Flag], places: dict[str, str], name_fil
     for group in groups[:most]:
         page.line("  ", (group[0].supplier, "bold"), (f"  {_rows(group, name_files, whole)}", "dim"))
         # The last word on a case is the fullest: a run of split orders has grown by then.
-        messages = list(dict.fromkeys({flag.case: _message(flag.hit, places) for flag in group}.values()))
+        messages = list(dict.fromkeys({flag.case: places.message(flag.hit) for flag in group}.values()))
         shown = messages if whole or _about_lists(flags) else messages[:1]
         for message in shown[:-1]:
             page.line(f"    {message}")
         page.line(f"    {shown[-1]}", (f" (and {len(messages) - 1:,} more)" if shown != messages else "", "dim"))
     if groups[most:]:
         page.line((f"  … and {counted(len(groups) - most, 'more supplier')}; --all or --output shows them", "dim"))
-
-
-def _message(hit: Hit, places: dict[str, str]) -> str:
-    """A row's id is a hash, so a review in the same run is named by its place."""
-    review = str(hit.evidence.get("review", ""))
-    return hit.message.replace(review, f"({places[review]})") if review in places else hit.message
 
 
 def _rows(flags: Sequence[_Flag], name_files: bool, whole: bool) -> str:
