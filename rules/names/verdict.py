@@ -22,6 +22,10 @@ class Tally:
         self.cost += cost
         self._differences.append(how)
 
+    def differ_by_branch(self, ours: str, theirs: str) -> None:
+        branches = " and ".join(filter(None, (ours, theirs)))
+        self.differ(0.08, f"a branch ({branches}) is the same legal person as its head office")
+
     def verdict(self, common: str) -> Verdict | None:
         """The score is the evidence's share of the total. 1 is kept for equal names."""
         score = min(0.99, self.evidence / (self.evidence + self.cost)) if self.evidence > 0 else 0.0

@@ -41,6 +41,9 @@ SAME_COMPANY = [
     ("洛阳金鹰轴承有限公司", "Luoyang Golden Eagle Bearing Co., Ltd.", '"golden eagle"'),
     ("深圳市迈瑞德光电有限公司", "Shenzhen Mired Optoelectronics Co., Ltd.", "may be the brand"),
     ("青海省路桥工程集团有限公司", "Qinghai Provincial Road & Bridge Engineering Group", "路桥"),
+    ("青海省路桥工程集团有限公司", "Qinghai Luqiao Engineering Group Co., Ltd.", "路桥"),
+    ("青海建设集团有限公司格尔木分公司", "Qinghai Construction Group Co., Ltd. Xining Branch", "branch"),
+    ("Quillon Bank PLC Aberdeen Branch", "Quillon Bank plc", "branch (aberdeen branch)"),
     ("Quillon Trading Ltd 澄岚贸易有限公司", "澄岚贸易有限公司", "澄岚"),
 ]
 OTHER_COMPANY = [

@@ -49,8 +49,7 @@ def _compare_parts(ours: ChineseName, theirs: ChineseName) -> Verdict | None:
     if ours.form != theirs.form:
         tally.differ(0.04, "the legal forms differ" if ours.form and theirs.form else "only one has a legal form")
     if ours.branch != theirs.branch:
-        branches = " and ".join(filter(None, (ours.branch, theirs.branch)))
-        tally.differ(0.08, f"a branch ({branches}) is the same legal person as its head office")
+        tally.differ_by_branch(ours.branch, theirs.branch)
     return tally.verdict(common)
 
 

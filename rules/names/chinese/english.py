@@ -49,7 +49,7 @@ class EnglishNames:
     def candidates(self, chinese: ChineseName) -> set[int]:
         found: set[int] = set()
         usual, having = usual_spellings(), self._having
-        for parts in (parts for brand in brand_parts(chinese.brand) for parts in renderings(brand)):
+        for parts in _spelt_starts(chinese):
             found |= having("".join(parts))
             for at in range(1, len(parts)):
                 if start := having(usual.get(first := "".join(parts[:at]), first)):
@@ -63,7 +63,7 @@ class EnglishNames:
 
 def latin_keys(chinese: ChineseName) -> set[str]:
     """What a listed Chinese name is filed under, for `english_keys` to find."""
-    keys = {"".join(parts) for brand in brand_parts(chinese.brand) for parts in renderings(brand)}
+    keys = {"".join(parts) for parts in _spelt_starts(chinese)}
     return keys | set(map(" ".join, _clues(chinese)))
 
 
@@ -97,7 +97,20 @@ def compare_with_english(chinese: ChineseName, english: Company) -> Verdict | No
     _weigh_regions(tally, chinese, placed, words)
     left = [each for each in words if each.kind != "filler" and each.text not in _LEVELS]
     _weigh_rest(tally, untranslated, left, agreed=bool(telling), branded=bool(brand))
+    # Of a company's many listed branches, the one that starts with the same place should come first.
+    if (chinese.branch or english.branch) and not english.branch.startswith(_branch_starts(chinese)):
+        tally.differ_by_branch(chinese.branch, english.branch)
     return tally.verdict(f"the English name spells or translates {', '.join([*placed, *brand, *translated])}")
+
+
+def _spelt_starts(chinese: ChineseName) -> Iterator[tuple[str, ...]]:
+    """The renderings of the brand. A name without one may have its first trade word in pinyin, as Luqiao for 路桥."""
+    for part in brand_parts(chinese.brand or "".join(chinese.trades[:1])):
+        yield from renderings(part)
+
+
+def _branch_starts(chinese: ChineseName) -> tuple[str, ...]:
+    return tuple(spellings(chinese.branch[:2])) if chinese.branch else ()
 
 
 def _brand_sound(words: Sequence[Word]) -> str:

@@ -104,7 +104,7 @@ def _split_trades(body: str) -> tuple[str, list[str]]:
     """The brand is what comes before the first trade word; what follows is cut into trade words and the rest."""
     known = wordlists.glossary("chinese_trades")
     pieces = _cut(body)
-    if pieces and pieces[0] in known and (len(pieces) == 1 or pieces[1] in known):
+    if pieces and pieces[0] in known and (len(pieces) == 1 or pieces[1] in known or pieces[1] in regions()):
         return "", pieces
     for at in range(2, len(body)):
         if _trade_at(body, at):

@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 
 from rules.names import wordlists
 from rules.names.latin.alignment import Alignment, align, quoted
-from rules.names.latin.forms import families, split_forms
+from rules.names.latin.forms import families, split_branch, split_forms
 from rules.names.latin.words import Kind, Word, edits, usual_spellings, word
 from rules.names.regions import regions_by_spelling
 from rules.names.verdict import Tally, Verdict
@@ -33,6 +33,7 @@ _SHORTEST_FIELD = 28
 class Company:
     words: tuple[Word, ...]
     forms: tuple[str, ...]
+    branch: str
     length: int
 
     @property
@@ -46,7 +47,8 @@ class Company:
 
 
 def parse_company(tokens: list[str]) -> Company:
-    texts, forms = split_forms(tokens)
+    head, branch = split_branch(tokens)
+    texts, forms = split_forms(head)
     texts = _join_regions(texts)
     usual, joining = usual_spellings(), wordlists.word_set("joining_words")
     words: list[Word] = []
@@ -57,7 +59,7 @@ def parse_company(tokens: list[str]) -> Company:
         words.append(each)
     if len(words) > 1 and words[-1].text in _ROMAN:
         words[-1] = word(_ROMAN[words[-1].text])
-    return Company(tuple(words), forms, sum(map(len, tokens)) + len(tokens) - 1)
+    return Company(tuple(words), forms, branch, sum(map(len, tokens)) + len(tokens) - 1)
 
 
 def compare_companies(ours: Company, theirs: Company) -> Verdict | None:
@@ -85,6 +87,8 @@ def compare_companies(ours: Company, theirs: Company) -> Verdict | None:
         tally.cost += 0.1
     if len(found.shared) == len(ours.words) == len(theirs.words) and quoted(ours.words) != quoted(theirs.words):
         tally.differ(0.28, "the words are in another order")
+    if ours.branch != theirs.branch:
+        tally.differ_by_branch(ours.branch, theirs.branch)
     _weigh_forms(tally, ours.forms, theirs.forms)
     return tally.verdict(f"both names have {quoted(found.shared)}" if found.shared else "the names are spelt alike")
 

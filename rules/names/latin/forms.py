@@ -11,6 +11,7 @@ from rules.names.latin.words import slips, vocabulary
 
 # Short legal forms are also ordinary words and initials, so all but these count only at either end of a name.
 _ANYWHERE = frozenset(["co", "ltd", "llc", "inc", "plc", "llp", "jsc", "ooo", "oao", "zao", "pao", "pte", "pty", "pvt"])
+_BEFORE_BRANCH = _ANYWHERE | {"limited", "company", "corporation", "corp", "gmbh", "ag", "sa", "pjsc", "ojsc"}
 _GLUED = re.compile("(.{4,}?)(ltd|limited|llc|plc|gmbh)")
 _LONG_FORM = 15
 
@@ -20,6 +21,15 @@ def split_forms(tokens: list[str]) -> tuple[list[str], tuple[str, ...]]:
     if glued := _GLUED.fullmatch(tokens[-1]):
         tokens = [*tokens[:-1], *glued.groups()]
     return _without_forms(_join_initials(tokens))
+
+
+def split_branch(tokens: list[str]) -> tuple[list[str], str]:
+    """The head office's words, and those of a branch that is named after the legal form."""
+    if tokens[-1] == "branch":
+        for at in range(len(tokens) - 2, 0, -1):
+            if tokens[at] in _BEFORE_BRANCH:
+                return tokens[: at + 1], " ".join(tokens[at + 1 :])
+    return tokens, ""
 
 
 def families(forms: tuple[str, ...]) -> set[str]:

@@ -100,6 +100,8 @@ def usual_spellings() -> dict[str, str]:
     usual = plurals | wordlists.heads("abbreviations") | wordlists.heads("numbers")
     kinds = {text: known.get(usual.get(text, text)) for text in sorted({*known, *usual})}
     generic = [text for text, kind in kinds.items() if kind in ("filler", "trade", "place")]
+    # Pinyin is so dense that a city less one letter is often somebody's brand.
+    generic = [text for text in generic if text not in regions_by_spelling()]
     mistyped = {slip: usual.get(text, text) for text in generic for slip in slips(text) if slip not in known}
     return mistyped | usual
 
