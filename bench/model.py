@@ -14,7 +14,7 @@ import pytest
 
 from streams.messages import Outgoing
 from streams.producer import Producer
-from tests.support.cluster import Cluster, all_stages, order
+from tests.support.cluster import Cluster, WorkerProcess, all_stages, order
 from tests.support.kafka import until
 from tests.support.scripted_model import ScriptedModel, fact, findings
 from tests.support.servers import kafka_server, redis_server
@@ -26,6 +26,10 @@ INVOICE = "销售方：{name}\n地址：苏州市青禾路8号\n价税合计：1
 def with_document(number: int) -> bytes:
     name = f"澄岚第{number}机械有限公司"
     return order(f"read-{number}", name, documents=[{"kind": "invoice", "text": INVOICE.format(name=name)}])
+
+
+def cpu_seconds(worker: WorkerProcess) -> float:
+    return float(worker.get("/metrics").text.split("\nprocess_cpu_seconds_total ")[1].split()[0])
 
 
 async def plain_orders(cluster: Cluster, label: str, seconds: float) -> dict[str, float]:
@@ -41,13 +45,14 @@ async def plain_orders(cluster: Cluster, label: str, seconds: float) -> dict[str
 
 
 async def measure(cluster: Cluster, model: ScriptedModel, reviews: int) -> None:
-    await cluster.spawn("analyze").ready()
+    analyze = await cluster.spawn("analyze").ready()
     await cluster.spawn(*(stage for stage in all_stages() if stage != "analyze")).ready()
     await cluster.send([with_document(reviews)])
     await cluster.decided(f"read-{reviews}")
     idle = await plain_orders(cluster, "idle", 8)
 
     model.requests.clear()
+    cpu_before = cpu_seconds(analyze)
     await cluster.send(map(with_document, range(reviews)))
     await cluster.send([order("marker")])
     await cluster.decided("marker")  # the burst has passed the fast stages, and waits for the model alone
@@ -63,6 +68,7 @@ async def measure(cluster: Cluster, model: ScriptedModel, reviews: int) -> None:
     rate = len(model.requests) / (model.requests[-1].time + DELAY - model.requests[0].time)
     print(f"{read} of {reviews} reviews read, in {len(model.requests)} calls, at most {model.most_in_flight} in flight")
     print(f"{rate:.0f} calls a second: {rate * DELAY / SLOTS:.0%} of the ideal {SLOTS / DELAY:.0f}")
+    print(f"the worker used {(cpu_seconds(analyze) - cpu_before) / reviews * 1000:.1f} ms of CPU a review")
     before, during = latency(idle), latency(busy)
     print(f"orders without documents: median {before:.3f} s idle, {during:.3f} s meanwhile ({during / before:.2f}x)")
 

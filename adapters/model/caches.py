@@ -12,7 +12,7 @@ from adapters.sql.database import Database, upsert
 from adapters.sql.schema import model_replies
 from pipeline.errors import Refused, Unavailable
 
-_TIMEOUT_SECONDS = 5
+_TIMEOUT_SECONDS = 15
 _PURGE_EVERY = timedelta(hours=1)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
 from langsmith import tracing_context
 
 from pipeline.analysis.grounding import fold, ground
@@ -42,11 +43,11 @@ class Job:
 class _State:
     job: Job
     transcript: Transcript
-    so_far: Analysis | None = None
+    so_far: Analysis
 
 
 async def consult(job: Job) -> Transcript:
-    start = _State(job, Transcript(masked=job.material.masked, record=job.material.record()))
+    start = _State(job, Transcript(masked=job.material.masked, record=job.material.record()), Analysis(status="ok"))
     with tracing_context(enabled=False):  # or an environment variable would upload the documents
         transcript: Transcript = (await _graph().ainvoke(start))["transcript"]
     return transcript
@@ -55,25 +56,16 @@ async def consult(job: Job) -> Transcript:
 @cache
 def _graph() -> CompiledStateGraph[_State, None, _State, _State]:
     graph = StateGraph(_State)
-    graph.add_sequence([("plan", _plan), ("execute", _execute)])
-    graph.add_node("read", _read).add_node("assess", _assess)
+    graph.add_node("read", _read, destinations=("plan", "assess", END))
+    graph.add_node("plan", _plan, destinations=("execute", END))
+    graph.add_node("execute", _execute)
+    graph.add_node("assess", _assess)
     graph.add_edge(START, "read")
-    graph.add_conditional_edges("read", _after_reading, ["plan", "assess", END])
-    graph.add_conditional_edges("execute", _after_executing, ["assess", END])
+    graph.add_edge("execute", "assess")
     return graph.compile(checkpointer=False)
 
 
-async def _after_reading(state: _State) -> str:
-    if state.so_far and state.so_far.status == "failed":
-        return END
-    return "plan" if state.job.tools and state.job.tool_calls else "assess"
-
-
-async def _after_executing(state: _State) -> str:
-    return "assess" if state.transcript.calls[-1].outcome.status == "ok" else END
-
-
-async def _read(state: _State) -> dict[str, Any]:
+async def _read(state: _State) -> Command[str]:
     job, material = state.job, state.job.material
     prompt, needed = job.prompts.extract, sum(estimate_tokens(document.text) for document in material.documents)
     pieces: list[Piece] = []
@@ -82,7 +74,7 @@ async def _read(state: _State) -> dict[str, Any]:
         needed += len(pieces) * estimate_tokens(prompt)
     if needed > job.budget.tokens:
         failure = f"the documents need about {needed:,} tokens; the limit for a review is {job.budget.tokens:,}"
-        return {"transcript": _add(state, failure=failure), "so_far": Analysis(status="failed")}
+        return Command(update={"transcript": _add(state, failure=failure)}, goto=END)
 
     async def read(piece: Piece) -> Call:
         request = material.introduce(piece)
@@ -92,20 +84,21 @@ async def _read(state: _State) -> dict[str, Any]:
 
     transcript = _add(state, *await asyncio.gather(*map(read, pieces)))
     texts = [document.text for document in material.documents]
-    return {
-        "transcript": transcript,
-        "so_far": ground(texts, transcript, material.fields, material.supplier.bank_account),
-    }
+    so_far = ground(texts, transcript, material.fields, material.supplier.bank_account)
+    then = END if so_far.status == "failed" else "plan" if job.tools and job.tool_calls else "assess"
+    return Command(update={"transcript": transcript, "so_far": so_far}, goto=then)
 
 
-async def _plan(state: _State) -> dict[str, Any]:
+async def _plan(state: _State) -> Command[str]:
     job = state.job
     offer = "".join(f"{tool.name}: {tool.description}\n" for tool in job.tools)
     question = Question("plan", job.prompts.plan, f"# Tools (at most {job.tool_calls} steps)\n{offer}\n", Plan)
     call = await _ask(state, question)
-    steps = parse_reply(Plan, call.outcome.reply).steps if call.outcome.status == "ok" else []
+    if call.outcome.status != "ok":
+        return Command(update={"transcript": _add(state, call)}, goto=END)
+    steps = parse_reply(Plan, call.outcome.reply).steps
     plan = (Step(tool=each.tool[:50], query=each.query[:_QUERY_LENGTH], reason=each.reason[:300]) for each in steps)
-    return {"transcript": _add(state, call, plan=tuple(plan))}
+    return Command(update={"transcript": _add(state, call, plan=tuple(plan))}, goto="execute")
 
 
 async def _execute(state: _State) -> dict[str, Any]:
@@ -141,7 +134,7 @@ async def _assess(state: _State) -> dict[str, Any]:
 
 async def _recall(state: _State) -> Transcript:
     job, material = state.job, state.job.material
-    if not (job.cases and job.cases.cases and job.similar_cases and state.so_far):
+    if not (job.cases and job.cases.cases and job.similar_cases):
         return state.transcript
     noticed = [f"{signal.message}\n{signal.quote}" for signal in state.so_far.signals]
     noticed += (fact.value for fact in state.so_far.facts)
@@ -159,7 +152,7 @@ async def _ask(state: _State, question: Question) -> Call:
     """Asks with a summary of what is known so far after the question's text."""
     job = state.job
     room = min(job.model.room(question.task) - estimate_tokens(question.prompt + question.text), _SUMMARY_TOKENS)
-    request = question.text + job.material.summarize(state.transcript, state.so_far or Analysis(status="ok"), room)
+    request = question.text + job.material.summarize(state.transcript, state.so_far, room)
     call = await job.model.ask(replace(question, text=request), job.budget)
     return call.model_copy(update={"request": request})
 

@@ -1,9 +1,10 @@
 """Keeps what the model can prove. A pure function of the documents and the transcript, so replay makes no call."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
-from itertools import zip_longest
+from functools import cache, cached_property
+from itertools import chain, zip_longest
 from typing import TypeVar
 
 from pipeline.analysis.replies import ClaimedFact, ClaimedSignal, Findings, InvalidReply, parse_reply
@@ -21,14 +22,13 @@ Item = TypeVar("Item", bound=Quoted)
 
 def fold(text: str) -> str:
     """Forgives whitespace and character width, and nothing else."""
-    return "".join(map(_narrow, "".join(text.split())))
+    return "".join(text.split()).translate(_widths())
 
 
-def _narrow(character: str) -> str:
-    if character < "\uff00" or character > "\uffef":
-        return character
-    narrow = unicodedata.normalize("NFKC", character)
-    return narrow if len(narrow) == 1 else character
+@cache
+def _widths() -> dict[int, str]:
+    forms = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF00, 0xFFF0)}
+    return {code: form for code, form in forms.items() if len(form) == 1}
 
 
 class Source:
@@ -43,7 +43,7 @@ class Source:
 
     @cached_property
     def _positions(self) -> list[int]:
-        return [index for index, character in enumerate(self.seen) if not character.isspace()]
+        return list(chain.from_iterable(range(*word.span()) for word in re.finditer(r"\S+", self.seen)))
 
     def locate(self, quote: str, value: str) -> tuple[slice, slice] | None:
         """Of a folded quote, and of the folded value that it holds."""

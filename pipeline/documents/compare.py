@@ -122,9 +122,10 @@ def _finding(field: LabelledField, submitted: str) -> Finding:
     hide = mask if field.kind == "account" else str if field.kind in ("license_no", "phone") else mask_numbers
     stated, recorded = hide(field.value), hide(submitted)
     what = "account holder" if field.detail == "account_holder" else _WORDS.get(field.kind, field.kind)
+    hidden = ", which differs in the hidden digits" if stated == recorded else ""
     return Finding(
         key=fingerprint(field.kind, name_key(field.value), name_key(submitted)),
-        message=f"Document {field.document + 1} gives the {what} as {stated}; the record has {recorded}",
+        message=f"Document {field.document + 1} gives the {what} as {stated}; the record has {recorded}{hidden}",
         evidence={
             "kind": field.kind,
             "stated": stated,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, islice, pairwise
 
 from pipeline.documents.labels import FIELDS, PARTIES, Kind, Role, label_pattern, party_pattern
-from pipeline.documents.values import locate_values
+from pipeline.documents.values import LEGAL_FORM, locate_values
 from rules.values import Frozen
 
 MAX_OF_A_KIND = 50
@@ -103,7 +103,7 @@ def _names_something_else(text: str, label: _Label, block: _Block) -> bool:
     """A bare "Name" is also a signatory's, and the tail of labels such as 设备名称."""
     if re.match(r"[^\W\d]|[a-z] ", text[max(label.start - 1, 0) : label.start], re.I):
         return True
-    if text[label.start].isascii():
+    if text[label.start].isascii() and not re.match(rf"[^\n:]{{0,100}}{LEGAL_FORM}", text[label.end : label.end + 120]):
         before = text[max(label.start - 80, 0) : label.start]
         return block.named or block.role == "unstated" or bool(re.search(r"(?i)\bby\b|/s/|signature", before))
     return block.named
@@ -130,6 +130,9 @@ class _Blocks:
             return self._party(label)
         apart = len(between) > _BLOCK_GAP or (not self._double_spaced and re.search(r"\n[ \t\r]*\n", between))
         last = self._columns[-1]
+        # An amount or a date is the document's own, so the account after it is no longer the buyer's.
+        if last.role != "supplier" and len(self._columns) == 1 and label.field in ("amount", "total", "date"):
+            apart = True
         if apart and last.role != "unstated" and (last.named or between.strip()):
             self._columns = [self._new("unstated")]
         elif label.field == "company" and last.named and len(self._columns) == 1:

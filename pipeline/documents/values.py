@@ -23,6 +23,7 @@ _SHAPES = {
 _NAME_END = (
     r"[，；。]|[（(](?:以下|下称|盖章|公章|签章|签字|章|hereinafter|the |[\"“])|, an? |(?<=[一-鿿])[ ,;](?![（(])"
 )
+LEGAL_FORM = r"(?i:\b(?:ltd|limited|inc|llc|plc|gmbh|corp|corporation)\b\.?)"
 _PLACEHOLDER = r"(?i)[\W_]*(?:无|略|同上|n/?a|none|tbd|same as above|盖章|公章|签字|签章)?[\W_]*"
 
 
@@ -43,7 +44,9 @@ def locate_values(kind: Kind, text: str, label: int, start: int, limit: int) -> 
     else:
         first = lot.end() if (lot := re.match(_LOT, value)) else 0
         last = _before(_NAME_END, value, first, last)
-    words = value[first:last].rstrip(" \u3000\xa0,，、;_")
+        if form := re.search(rf"{LEGAL_FORM}(?=, (?!{LEGAL_FORM}))", value[:last]):  # its address follows
+            last = form.end()
+    words = value[first:last].rstrip(" \u3000\xa0,，、;_（(")
     if len(words) > 1 and not re.fullmatch(_PLACEHOLDER, words) and (kind == "address" or _is_name(words)):
         yield kind, offset + first, offset + first + len(words)
     if phone:
@@ -58,4 +61,5 @@ def _before(pattern: str, value: str, first: int, last: int) -> int:
 def _is_name(words: str) -> bool:
     """Not a clause of a contract, such as "Supplier: (a) shall deliver…", nor a label that is not known here."""
     prose = r"[:：\x00]|^[(（]|^\d+[.、)]|\b(?:shall|will|must|may|means|agrees)\b|应当|应在|有权|不得|[甲乙双]方"
-    return len(words) <= 120 and any(map(str.isalpha, words)) and not re.search(prose, words)
+    code = re.fullmatch(r"[A-Za-z]{0,3}[-/ ]?\d{3,}", words)  # "Vendor: V-10023"
+    return len(words) <= 120 and any(map(str.isalpha, words)) and not code and not re.search(prose, words)

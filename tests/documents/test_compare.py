@@ -76,6 +76,22 @@ def test_the_buyer_is_known_by_name_without_a_heading():
     assert differing("单位名称：栖云商贸有限公司\n账号：6200111122223333") == []
 
 
+@pytest.mark.parametrize(
+    ("text", "kinds"),
+    [
+        ("甲方开票信息如下：\n税号：91150200MA0EXAMP2Y\n账号：6200111122223333", []),
+        ("甲方：栖云商贸有限公司\n乙方银行账户信息：\n账号：6200999988887777", ["account"]),
+        ("发票抬头：栖云集团\n税号：91150200MA0EXAMP2Y", []),
+        ("购买方：栖云商贸有限公司\n金额：100元\n银行账号：6200999988887777", ["account"]),
+        ("Customer account number: 99887766\nYour account no: 12121212", []),
+        ("Supplier: Chenglan Machinery Co., Ltd., 8 Qinghe Road\nVendor: V-10023", []),
+        ("Name: Orrin Tools Ltd\nAccount: 99887766", ["name", "account"]),
+    ],
+)
+def test_whose_details_they_are(text, kinds):
+    assert differing(text, SUPPLIER.model_copy(update={"aliases": ("Chenglan Machinery Co Ltd",)})) == kinds
+
+
 def test_an_iban_agrees_with_the_account_number_in_it():
     assert differing("IBAN: GB33 TEST 2020 1555 5012 34", Party(name="Norvale", bank_account="55501234")) == []
 

@@ -100,6 +100,7 @@ def test_a_contract_may_make_party_a_the_seller():
     "text",
     [
         "设备名称：数控车床",
+        "Customer account number: 99887766",
         "SUPPLIER:\nBy: /s/ A. Signer\nName: A. Signer\nTitle: Director",
         "The following are duties of the Supplier:\n(a) deliver on time",
         "乙方：应当按期交货",

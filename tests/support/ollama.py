@@ -19,6 +19,7 @@ _CACHE = Path.home() / ".cache" / "vetline"
 _CHATML = (
     'TEMPLATE """{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}<|im_end|>\n{{ end }}'
     '<|im_start|>assistant\n"""\nPARAMETER stop <|im_end|>\n'
+    "PARAMETER num_thread 1\n"  # its threads spin while they wait, which is very slow on a busy machine
 )
 
 
