@@ -11,6 +11,7 @@ from adapters.model.settings import ModelSettings
 from pipeline.errors import Refused
 from pipeline.events import explain
 from pipeline.pins import Analyze
+from pipeline.sources.settings import Sources
 from streams.connection import Security
 from vetline.api.settings import ServerSettings
 
@@ -41,6 +42,7 @@ class Settings(BaseSettings):
     required_lists: tuple[str, ...] = ()
     list_max_age_days: int = Field(30, gt=0)
 
+    sources: Sources = ()
     model: ModelSettings = ModelSettings()
     server: ServerSettings = ServerSettings()
 

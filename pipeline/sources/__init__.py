@@ -1,0 +1,1 @@
+"""Events out of the messages of topics that other systems own."""
