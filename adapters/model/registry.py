@@ -52,6 +52,8 @@ class FileRegistry:
         for number, line in enumerate(str(text).split("\n"), 1):
             if line.strip():
                 self._add(line, f"line {number} of the registry {path}")
+        if not self._records:
+            raise Refused(f"the registry {path} is empty")
 
     def _add(self, line: str, where: str) -> None:
         try:
