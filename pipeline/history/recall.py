@@ -9,7 +9,7 @@ from typing import Any
 
 from pipeline.history.memory import ACCOUNT, Holders, Memory, OrderHistory, account_case, merged
 from pipeline.history.orders import OrderBook, Placed, placed
-from pipeline.history.standing import SupplierReview, in_force, standing_of, trusted_accounts
+from pipeline.history.standing import UNRESTRICTED, SupplierReview, in_force, standing_of, trusted_accounts
 from pipeline.history.store import History, Profile
 from pipeline.pins import Pins
 from pipeline.state import Review
@@ -40,6 +40,18 @@ def recall(history: History, reviews: Sequence[Review], pins: Pins) -> list[Memo
             visits.setdefault(review.intake.run_id, _Visit(review, first, entry))
     told = dict(zip(visits, _Batch(history, list(visits.values())).enter(), strict=True))
     return [told.get(review.intake.run_id) or stored.get(review.request_id) or Memory() for review in reviews]
+
+
+def _waited_in_vain(first: Memory, reviews: Sequence[SupplierReview], order: Review) -> bool:
+    """Whether an order was held only by reviews in flight that all came out clear.
+
+    Had they been quicker it would have passed, and a review dated after it would not have revised it.
+    """
+    awaited = {each.request_id for each in first.standing.holds if each.status == "in_flight"}
+    if not awaited or len(awaited) < len(first.standing.holds) or first.standing.rejection:
+        return False
+    all_clear = all(each.status == "clear" for each in reviews if each.request_id in awaited)
+    return all_clear and standing_of(each for each in reviews if each.time <= order.time) == UNRESTRICTED
 
 
 class _Batch:
@@ -84,6 +96,8 @@ class _Batch:
         }
         if not visit.first:
             self._update(profile, review)
+        elif visit.order and review.intake.cause == "standing" and _waited_in_vain(visit.first, others, review):
+            view |= {"record": visit.first.record, "standing": UNRESTRICTED}
         return view
 
     def _orders(self, visit: _Visit) -> OrderHistory:
