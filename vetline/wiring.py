@@ -52,11 +52,15 @@ class App:
 
     @cached_property
     def catalog(self) -> Catalog:
+        return Catalog(SqlCatalog(self.database), self.pins, self._policy, self._rules, self.given_lists)
+
+    @cached_property
+    def given_lists(self) -> list[ListRef]:
         given: dict[str, ListRef] = {}
         for ref in map(self._given_list, dict.fromkeys(self._lists)):
             name = ref.name if ref.name not in given else f"{ref.name}-{ref.snapshot[:8]}"
             given[name] = ref.model_copy(update={"name": name})
-        return Catalog(SqlCatalog(self.database), self.pins, self._policy, self._rules, list(given.values()))
+        return list(given.values())
 
     @cached_property
     def services(self) -> Services:

@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry
 from adapters.checkpoints import RedisCheckpoints
 from pipeline.errors import Refused, Unavailable
 from pipeline.graph import NODES, stage_names
-from pipeline.messages import AUDIT_STAGE, FIRST_STAGE
+from pipeline.messages import AUDIT_STAGE, FIRST_STAGE, REPLAY_STAGE
 from pipeline.stages import Stages
 from streams.faust_app import DRAIN_SECONDS
 from streams.metrics import Metrics
@@ -22,6 +22,8 @@ from streams.sources import Door, follow
 from streams.stages import SINK, KafkaStages
 from streams.topics import create_missing
 from vetline import kafka_wiring
+from vetline.replay_stage import Replays
+from vetline.operations.gauges import StoreGauges
 from vetline.wiring import App
 
 SCREENING = ("precheck", "analyze", "recheck")  # the stages that search the lists
@@ -32,7 +34,7 @@ log = logging.getLogger(__name__)
 class Worker:
     def __init__(self, app: App, names: Sequence[str], registry: CollectorRegistry) -> None:
         """No names means every stage and the sink."""
-        settings, known = app.settings, [*stage_names(), SINK]
+        settings, known = app.settings, [*stage_names(), REPLAY_STAGE, SINK]
         if unknown := [name for name in names if name not in known]:
             raise Refused(f"there is no stage {unknown[0]!r}; the stages are {', '.join(known)}")
         self._app, self._names = app, list(dict.fromkeys(names)) or known
@@ -45,6 +47,8 @@ class Worker:
         self.checkpoints = RedisCheckpoints(settings.redis.get_secret_value(), settings.topic_prefix, keep)
         self.producer = Producer(self._connection, patience=None)
         self._metrics = Metrics(registry)
+        if AUDIT_STAGE in self._names or SINK in self._names:
+            registry.register(StoreGauges(app))
         self._runners: list[Runner] = []
         self._starting = "starting"
 
@@ -64,7 +68,7 @@ class Worker:
 
     async def _prepare(self) -> None:
         try:
-            await create_missing(self._connection, self._topics, self._topics.all(stage_names()))
+            await create_missing(self._connection, self._topics, self._topics.all([*stage_names(), REPLAY_STAGE]))
             if any(name in NODES for name in self._names):
                 await self.checkpoints.ping()
             await asyncio.to_thread(self._load)
@@ -81,14 +85,17 @@ class Worker:
 
     def _parts(self, stop: asyncio.Event) -> list[Awaitable[None]]:
         app, settings = self._app, self._app.settings
-        stages = KafkaStages(Stages(app.services, self.checkpoints), app.store, self._topics, self._metrics)
+        core = Stages(app.services, self.checkpoints)
+        stages, replays = KafkaStages(core, app.store, self._topics, self._metrics), Replays(app, core, self._topics)
         parts: list[Awaitable[None]] = []
         for name in self._names:
             stage = stages.stage(name, 2 * settings.model.concurrency, settings.takeover_seconds)
             if name == FIRST_STAGE:
                 door = Door(stage, settings.sources, app.store, self._topics, self._metrics)
                 parts += [follow(s, self._runner(door.stage(s)), self._connection, stop) for s in settings.sources]
-                stage = door.stage()
+                stage = replays.before(door.stage())
+            elif name == REPLAY_STAGE:
+                stage = replays.stage(settings.takeover_seconds)
             parts.append(self._runner(stage).run(stop))
         self._starting = ""
         log.info("running %s", ", ".join(self._names))

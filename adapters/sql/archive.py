@@ -10,6 +10,7 @@ from adapters.sql import schema
 from adapters.sql.audit_rows import record_of, search_columns
 from adapters.sql.claims import SqlClaims
 from adapters.sql.database import Database, among, rows
+from adapters.sql.ledger import SqlLedger
 from adapters.sql.schema import audit_records, runs, unpublished, verdicts
 from pipeline.decisions import Answer
 from pipeline.errors import Refused
@@ -57,6 +58,10 @@ class SqlArchive:
     def verdicts(self, request_ids: Collection[str]) -> dict[str, Answer]:
         with self._database.read() as connection:
             return dict(rows(connection, _VERDICTS.order_by(verdicts.c.decided_at), request_ids))
+
+    def heads(self) -> dict[str, tuple[int, str]]:
+        with self._database.read() as connection:
+            return SqlLedger(connection).heads()
 
     def _pages(self, selected: sa.Select[Any], newest_first: bool) -> Iterator[Any]:
         """No connection is held between pages, however slowly they are used."""

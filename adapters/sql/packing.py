@@ -31,6 +31,6 @@ def unpack(packed: bytes) -> bytes:
     if packed[:1] != FORMAT:
         raise Refused("a stored value is damaged, or was written by a newer vetline")
     try:
-        return _codec.decompress(packed[1:])
+        return _codec.decompress(packed[1:], allow_extra_data=False)
     except (zstandard.ZstdError, MemoryError) as error:
         raise Refused(f"a stored value is damaged: {error}") from None

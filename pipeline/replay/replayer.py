@@ -62,7 +62,9 @@ class ReplayReport(Frozen):
 
 
 class Replayer:
-    def __init__(self, pins: Pins, current: Callable[[], Versions], analyst: Analyst | None = None) -> None:
+    def __init__(
+        self, pins: Pins, current: Callable[[], Versions] | None = None, analyst: Analyst | None = None
+    ) -> None:
         """`analyst` must not answer from a cache."""
         self._pins, self._current, self._analyst = pins, current, analyst
 
@@ -80,6 +82,8 @@ class Replayer:
         pinned = original.intake.versions
         if mode == "exact":
             return pinned
+        if self._current is None:
+            raise Refused("an export holds only the pinned versions, so it replays in `exact` mode")
         if mode == "current":
             return self._current().model_copy(update={"settings": pinned.settings})
         if self._analyst is None:

@@ -33,15 +33,15 @@ class Mask:
         return mask_numbers(label + value, *self._known)[len(label) :]
 
 
-def shown(entry: Entry) -> dict[str, Any]:
+def shown(entry: Entry, mask: Mask | None = None) -> dict[str, Any]:
     """An entry as JSON values, masked. A review's event is spelt out, without its documents' text."""
     data = entry.model_dump(mode="json", exclude_none=True)
     data |= {"kind": entry.kind, "actor": entry.actor}
     if not isinstance(entry.message, Review):
-        return dict(Mask()(data))
+        return dict((mask or Mask())(data))
     data["message"]["event"] = event_values(entry.message)
     del data["message"]["source"]
-    return dict(Mask(entry.message)(data))
+    return dict((mask or Mask(entry.message))(data))
 
 
 def event_values(review: Review) -> dict[str, Any]:

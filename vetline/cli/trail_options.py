@@ -1,0 +1,101 @@
+"""What the commands on the audit trail share."""
+
+import sys
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import orjson
+import typer
+
+from pipeline.errors import Refused
+
+if TYPE_CHECKING:
+    from pipeline.trail.export import Export
+    from vetline.wiring import App
+
+Json = Annotated[bool, typer.Option("--json", help="As JSON.")]
+Csv = Annotated[bool, typer.Option("--csv", help="As CSV.")]
+File = Annotated[Path | None, typer.Option(help="Read a file from `vetline audit export`, and not the store.")]
+Since = Annotated[str, typer.Option(metavar="DATE", help="Recorded on or after this day (UTC) or ISO 8601 time.")]
+Until = Annotated[str, typer.Option(metavar="DATE", help="Recorded on or before this day, or before this time.")]
+Supplier = Annotated[str, typer.Option(help="An id, a licence number or part of a name.")]
+Rules = Annotated[Path | None, typer.Option(help="A rule file or folder to try.")]
+
+
+def existing_app(rules: Path | None = None, lists: Iterable[Path] = ()) -> "App":
+    """Reading must not create a database: an empty one would verify."""
+    from vetline.wiring import App
+
+    vetline = App(rules=rules, lists=list(lists))
+    if vetline.database.is_sqlite and not Path(path := vetline.database.engine.url.database or "").is_file():
+        raise Refused(f"there is no database at {path}; check VETLINE_HOME or VETLINE_DATABASE")
+    return vetline
+
+
+def period(since: str, until: str) -> tuple[datetime | None, datetime | None]:
+    start, end = _moment("--since", since, 0), _moment("--until", until, 1)
+    if start and end and start >= end:
+        raise Refused("--since must come before --until")
+    return start, end
+
+
+def _moment(flag: str, text: str, days_on: int) -> datetime | None:
+    if not text:
+        return None
+    try:
+        if len(text) <= len("2026-03-02"):
+            return datetime.combine(date.fromisoformat(text), datetime.min.time(), UTC) + timedelta(days_on)
+        time = datetime.fromisoformat(text)
+    except (ValueError, OverflowError):
+        raise Refused(f"{flag} takes a day such as 2026-03-02, or a time such as 2026-03-02T09:15+08:00") from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def one_format(as_json: bool, as_csv: bool) -> None:
+    if as_json and as_csv:
+        raise Refused("give --json or --csv, not both")
+
+
+def read_text(path: Path, limit: int) -> str:
+    from charset_normalizer import from_bytes
+
+    try:
+        with path.open("rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as error:
+        raise Refused(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > limit:
+        raise Refused(f"{path} is larger than {limit:,} bytes")
+    # PowerShell's `>` writes UTF-16.
+    if (text := from_bytes(data, cp_isolation=["utf_8", "utf_16"], threshold=1).best()) is None:
+        raise Refused(f"{path} is not text")
+    return str(text)
+
+
+def read_export(path: Path) -> "Export":
+    from pipeline.trail.export import MAX_EXPORT_BYTES, Export
+
+    data = read_text(path, MAX_EXPORT_BYTES).encode()
+    try:
+        return Export.read(data)
+    except Refused as error:
+        raise Refused(f"{path}: {error}") from None
+
+
+def print_json(value: object) -> None:
+    sys.stdout.buffer.write(orjson.dumps(value) + b"\n")
+
+
+def print_csv(rows: Iterable[Iterable[object]]) -> None:
+    """Row by row, in UTF-8 with the mark that Excel needs."""
+    import io
+
+    from adapters.files.output import write_table
+
+    stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
+    try:
+        write_table(stream, map(tuple, rows))
+    finally:
+        stream.detach()

@@ -1,0 +1,92 @@
+"""Records found by a search, one row each."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Self
+
+from pipeline.messages import Failure, Note, Ruling
+from pipeline.state import Review
+from pipeline.trail.entries import Entry
+from pipeline.trail.masking import Mask
+from rules.values import Frozen
+from vetline.reports.page import Page, counted, some
+
+
+class Found(Frozen):
+    at: datetime
+    record: str
+    kind: str
+    request_id: str
+    revision: int | None
+    supplier_id: str
+    supplier_name: str
+    order_id: str
+    decision: str
+    risk_score: int | None
+    rules: tuple[str, ...]
+    by: str
+    summary: str
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        decision, message, summary = entry.decision, entry.message, summary_of(entry)
+        return cls(
+            at=entry.at,
+            record=entry.record,
+            kind=entry.kind,
+            request_id=message.request_id,
+            revision=entry.revision,
+            supplier_id=(decision and decision.supplier_id) or "",
+            supplier_name=(decision and decision.supplier_name) or "",
+            order_id=(decision and decision.order_id) or "",
+            decision=decision.decision if decision else "",
+            risk_score=decision.risk_score if decision else None,
+            rules=tuple(dict.fromkeys(hit.rule for hit in decision.reasons)) if decision else (),
+            by=entry.actor,
+            summary=summary and (Mask(message) if isinstance(message, Review) else Mask())(summary),
+        )
+
+    def cells(self) -> list[object]:
+        return list((self.model_dump(mode="json") | {"rules": " ".join(self.rules)}).values())
+
+
+def show_found(page: Page, found: Sequence[Found], more: bool) -> None:
+    rows = [
+        (
+            when(each.at),
+            each.kind,
+            each.request_id,
+            str(each.revision or ""),
+            each.decision,
+            each.supplier_name,
+            each.by,
+        )
+        for each in found
+    ]
+    summaries = [" ".join(each.rules) if each.kind == "review" and each.rules else each.summary for each in found]
+    header = ("Time", "Kind", "Request", "Revision", "Decision", "Supplier", "By", "What")
+    page.table([(*row, summary) for row, summary in zip(rows, summaries, strict=True)], header)
+    page.line(counted(len(found), "record"), "; there are more: use --limit, --csv or --json" if more else "")
+
+
+def summary_of(entry: Entry) -> str:
+    match entry.message:
+        case Note(subject="lists", detail={"list": name, "now": now}):
+            return f"the list {name} " + (f"now has {now['entries']:,} entries" if now else "was removed")
+        case Note(subject="rules", detail={"rules": rules, "shipped": shipped}):
+            return "back to the shipped rules" if shipped else f"{counted(len(rules), 'rule')}: {some(rules, 3)}"
+        case Note(subject="rates", detail={"source": source, "rates": count}):
+            return f"{counted(count, 'rate')} from {source}"
+        case Note(subject="replay", detail={"mode": mode, "first_difference": node, "revision": revision}):
+            return f"{mode} replay of revision {revision}: " + (f"differs first at {node}" if node else "identical")
+        case Note(detail=detail):
+            return some(f"{name}: {value}" for name, value in detail.items())
+        case Ruling(verdict=verdict) if entry.no_revision:
+            return f"{verdict.decision} did not apply: {entry.no_revision}"
+        case Failure(cause=cause) if entry.no_revision:
+            return f"{cause} ({entry.no_revision})"
+    return entry.decision.reasons[0].message if entry.decision and entry.decision.reasons else entry.no_revision
+
+
+def when(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
