@@ -67,7 +67,7 @@ def main() -> int:
     parser.add_argument("--names", type=int, default=600, help="how many names to look up")
     args = parser.parse_args()
 
-    seconds, megabytes = run_command(args.list)
+    seconds, cpu_seconds, megabytes = run_command(args.list)
     rng = random.Random(1)
     entries = read_list(args.list).entries
     queries = make_queries(entries, args.names, rng)
@@ -81,7 +81,7 @@ def main() -> int:
         (f"{peer / ours:.1f} times faster than the peer (at least 20)", peer / ours >= 20),
         (f"{grown / ours:.2f} times slower at {GROWTH} times the entries (under 3)", grown / ours < 3),
         (f"recall {recall:.3f}, then {grown_recall:.3f} (held within 0.01)", grown_recall >= recall - 0.01),
-        (f"vetline match takes {seconds:.2f} s (under 3)", seconds < 3),
+        (f"vetline match takes {seconds:.2f} s (under 3), {cpu_seconds:.2f} s of CPU", seconds < 3),
         (f"vetline match takes {megabytes:.0f} MB (under 400)", megabytes < 400),
     ]
     for text, met in checks:
@@ -89,16 +89,17 @@ def main() -> int:
     return 0 if all(met for _, met in checks) else 1
 
 
-def run_command(path: Path) -> tuple[float, float]:
-    """Wall time and peak memory of `vetline match`. A first run, not counted, compiles the bytecode."""
+def run_command(path: Path) -> tuple[float, float, float]:
+    """Wall time, CPU time and peak memory of `vetline match`. A first run, not counted, compiles the bytecode."""
     command = [sys.executable, "-m", "vetline", "match", "--list", str(path), "Harbour Packaging Company"]
     times = []
     for _ in range(1 + ROUNDS):
         start = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)
         times.append(time.perf_counter() - start)
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    return median(times[1:]), peak / (1e6 if sys.platform == "darwin" else 1e3)
+    used = resource.getrusage(resource.RUSAGE_CHILDREN)
+    cpu = (used.ru_utime + used.ru_stime) / len(times)
+    return median(times[1:]), cpu, used.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
 def make_queries(entries: Sequence[Entry], count: int, rng: random.Random) -> list[Query]:
