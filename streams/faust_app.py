@@ -31,6 +31,7 @@ DRAIN_SECONDS = 20  # for work in hand, at a rebalance or a stop
 
 T = TypeVar("T")
 log = logging.getLogger(__name__)
+_FAUST_LOG = logging.getLogger("faust.stage")  # or the subclasses would chatter under this module's name
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class _ConsumerOnly(BootStrategy):
 
 class StageApp(faust.App):
     BootStrategy = _ConsumerOnly
-    logger = driver.logger  # Faust's chatter stays under its own name
+    logger = _FAUST_LOG
 
     def __init__(self, connection: Connection, subscription: Subscription, take: Callable[[Batch], Awaitable[None]]):
         """`take` gets each batch in order, and marks its messages done. If it raises, the app crashes."""
@@ -121,7 +122,7 @@ class _AsIs(faust.Schema):  # type: ignore[type-arg]
 
 class _Thread(driver.AIOKafkaConsumerThread):
     app: StageApp
-    logger = driver.logger
+    logger = _FAUST_LOG
 
     def _create_worker_consumer(self, transport: Any) -> AIOKafkaConsumer:
         subscription = self.app.subscription
@@ -148,7 +149,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
 class _Consumer(driver.Consumer):
     app: StageApp
     _thread: _Thread
-    logger = driver.logger
+    logger = _FAUST_LOG
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
