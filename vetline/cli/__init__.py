@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperCommand, TyperGroup
 
 from pipeline.errors import Refused, Unavailable
+from vetline.collector import collect_seldom
 
 COMMANDS = {
     "screen": "Screen files of orders or suppliers.",
@@ -60,6 +61,7 @@ def vetline() -> None:
 
 
 def main() -> None:
+    collect_seldom()
     try:
         app()
     except (Refused, Unavailable) as error:
