@@ -1,7 +1,7 @@
 """The graph, run in this process."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,7 @@ class LocalPipeline:
     def __init__(self, services: Services, relay: bool = False) -> None:
         """With `relay`, what is decided here also goes into the outbox, for workers to publish."""
         self.services = services
+        self.on_decision: Callable[[Decision], None] = lambda decision: None
         self._relay = relay
         self._settling = asyncio.Lock()
 
@@ -65,7 +66,7 @@ class LocalPipeline:
         for batch in _without_holds(reviews):
             await self._graph.ainvoke({"reviews": batch})
 
-    async def _act(self, name: str, reviews: list[Review]) -> list[Review]:
+    async def act(self, name: str, reviews: list[Review]) -> list[Review]:
         if name != AUDIT_STAGE:
             return await NODES[name].process(self.services, reviews)
         await asyncio.to_thread(self._commit, reviews)
@@ -80,10 +81,12 @@ class LocalPipeline:
             decisions = [Outgoing(DECISIONS, each.request_id, each.encode()) for each in committed.decisions]
             store.outbox.put([*(Outgoing(AUDIT_RECORDS, each.key, each.encode()) for each in records), *decisions])
         store.archive(records)
+        for decision in committed.decisions:
+            self.on_decision(decision)
 
     @cached_property
     def _graph(self) -> Any:
-        return build(self._act).compile()
+        return build(self.act).compile()
 
 
 async def dry_run(services: Services, raw: bytes) -> Review:
