@@ -39,7 +39,8 @@ def status_after(decision: Decision) -> ReviewStatus:
         return "rejected_by_person" if by_person else "rejected"
     if decision.decision == "APPROVE":
         return "approved_by_person" if by_person else "clear"
-    finding = any(hit.action != "NOTE" and hit.type in HOLDING_TYPES for hit in decision.reasons)
+    counted = (hit for hit in decision.reasons if hit.action != "NOTE")
+    finding = any(hit.type in HOLDING_TYPES or "entry_id" in hit.evidence for hit in counted)
     return "open" if finding or by_person else "clear"
 
 

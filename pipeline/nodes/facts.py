@@ -65,7 +65,7 @@ def facts_of(review: Review, pinned: Pinned, supplier: Party, screening: Screeni
             "blacklist_identifier": screening.blocked_identifier,
             "watchlist_matches": screening.matches,
             "expired_listings": screening.expired,
-            "identifier_problem": (Finding(key="", message=problem),) if problem else (),
+            "identifier_problem": (Finding(key="", message=f"The licence number {problem}"),) if problem else (),
         }
     )
     if supplier.bank_account:

@@ -72,8 +72,9 @@ def list_ties(
     own, others = lists.screen(supplier, today), [lists.screen(party, today) for party in named]
     owned = [party for party in (supplier, *_about(supplier, named)) if party.shareholders or party is supplier]
     links = _once_each(link for each in (own, *others) for link in each.links)
+    matches = _once_each((match for each in others for match in matches_of(each)), matches_of(own))
     return {
-        "document_matches": _once_each((match for each in others for match in matches_of(each)), matches_of(own)),
+        "document_matches": tuple(map(_from_a_document, matches)),
         "listed_links": links,
         "weak_links": _once_each((link for each in (own, *others) for link in each.weak_links), links),
         "listed_owners": _once_each(found for party in owned for found in ownership(party, owners_of, lists, today)),
@@ -114,6 +115,12 @@ def _extracted_keys(supplier: Party, named: Sequence[Party]) -> list[LinkKey]:
     keys = {each.key: each for party in _about(supplier, named) for each in link_keys(party)}
     submitted = {each.key for each in link_keys(supplier)} if keys else set()
     return [each for key, each in keys.items() if key not in submitted]
+
+
+def _from_a_document(match: Finding) -> Finding:
+    """A named party was screened as if it were a supplier, and must not be called one."""
+    words = match.message.removeprefix("The supplier's ").removeprefix("The supplier ").removeprefix("The ")
+    return Finding(key=match.key, message=f"In a document, {words}", evidence=match.evidence)
 
 
 def _once_each(findings: Iterable[Finding], known: Iterable[Finding] = ()) -> Findings:

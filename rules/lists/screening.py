@@ -157,7 +157,8 @@ def _finding(party: Party, hit: _Hit, hits: Sequence[_Hit], unsure: Sequence[str
     evidence = {**hit.listed.evidence(), "role": hit.role, "score": hit.score}
     if hit.match:
         evidence |= {"name": hit.text, "matched_name": hit.match.name.text, "why": hit.match.why}
-        message = f"The {hit.role.replace('_', ' ')} {hit.text} matches {hit.listed}: {hit.match.why}"
+        alias = "" if hit.match.name == hit.listed.entry.names[0] else f"{hit.match.name.text}, another name of "
+        message = f"The {hit.role.replace('_', ' ')} {hit.text} matches {alias}{hit.listed}: {hit.match.why}"
     else:
         number = identifier_key(hit.text) or mask(hit.text)  # any other number may be a person's
         evidence |= {"name": party.name, "identifier": number, "why": "the same identifier"}

@@ -86,3 +86,13 @@ def test_an_entry_is_shown_with_its_account_masked(tmp_path):
     (tmp_path / "own.csv").write_text("id,name,bank account\nB-1,Orvane Ltd,6200118820467731")
     run("lists", "add", "own", "own.csv")
     assert json.loads(run("lists", "show", "own", "B-1").stdout)["accounts"] == ["****7731"]
+
+
+def test_adding_a_list_again_finishes_a_rescreening_that_was_interrupted(table, tmp_path, monkeypatch):
+    event = {"id": "r", "type": "supplier.review", "supplier": {"name": FIRMS[0]}}
+    (tmp_path / "event.json").write_text(json.dumps(event))
+    assert lines("screen", "event.json")[0]["decision"] == "APPROVE"
+    with monkeypatch.context() as patch:
+        patch.setattr("vetline.cli.lists.rescreen", lambda *_: 0)
+        run("lists", "add", "own", table(FIRMS))
+    assert "screened again: 1" in run("lists", "add", "own", table(FIRMS)).stderr

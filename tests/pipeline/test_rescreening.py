@@ -56,7 +56,8 @@ async def test_screening_again_does_not_set_an_order_against_later_ones(office):
 async def test_changed_rules_apply_when_asked_to_screen_again(office):
     await office.send(order("a", 600), order("b", 600))
     office.load_rules(
-        "rules: [{id: W, field: window_total, within: 2h, each_at_most: 1000, operator: '>', value: 1000, action: REVIEW}]"
+        "rules: [{id: W, field: window_total, within: 2h, each_at_most: 1000, operator: '>', value: 1000,"
+        " action: REVIEW}]"
     )
     assert (await office.send(order("b", 600))).decision == "APPROVE"
     assert grounds(await office.send(order("b", 600), rescreen=True)) == ["W"]

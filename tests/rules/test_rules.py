@@ -118,9 +118,8 @@ def test_a_rule_that_depends_on_an_unknown_field_is_reported(condition, amount, 
 
 
 def test_a_message_takes_fields_as_text_and_masks_accounts():
-    rule = rules(
-        "id: R, action: NOTE, field: bank_account, operator: STARTS_WITH, value: ＧＢ, message: '{buyer} {bank_account} {0.x}'"
-    )
+    message = "'{buyer} {bank_account} {0.x}'"
+    rule = rules(f"id: R, action: NOTE, field: bank_account, operator: STARTS_WITH, value: ＧＢ, message: {message}")
     (hit,) = run(rule, bank_account="gb82west12345698765432", buyer="{bank_account}").hits
     assert (hit.message, hit.evidence) == ("{bank_account} ****5432 {0.x}", {"bank_account": "****5432"})
 

@@ -28,7 +28,7 @@ from vetline.wiring import App, author
 
 app = typer.Typer(no_args_is_help=True, help="Add, update, show, compare and remove watchlists.")
 
-Author = Annotated[str | None, typer.Option("--author", help="Who the change is audited under. Default: your login.")]
+Author = Annotated[str | None, typer.Option("--by", help="Who the change is audited under. Default: your login.")]
 Force = Annotated[bool, typer.Option("--force", help="Accept an edition that is much smaller, or in another format.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Overrides = Annotated[list[str] | None, typer.Option(metavar="NAME=ACTION", help="Its own action; may be repeated.")]
@@ -74,7 +74,8 @@ def add(
     if url is None:
         url = path if remote else kept.url if kept else publisher_url(found)
     ref = snapshot(vetline.pins, name, found.entries, found.format, policy, current, limit or None, url)
-    _finish(vetline, author(by), _store(vetline, old, ref, found, author(by)))
+    _store(vetline, old, ref, found, author(by))
+    _finish(vetline, author(by))
 
 
 @app.command()
@@ -88,7 +89,7 @@ def update(
     refs = [_stored(vetline, name) for name in names] if names else [ref for ref in vetline.catalog.lists() if ref.url]
     if not refs:
         raise Refused("no stored list has an address to download; give one with `vetline lists add --url`")
-    changed = failed = False
+    failed = False
     for old in refs:
         try:
             found = _download(old)
@@ -102,8 +103,8 @@ def update(
         ref = snapshot(
             vetline.pins, old.name, found.entries, found.format, old.policy, today, old.max_age_days, old.url
         )
-        changed |= _store(vetline, old, ref, found, author(by))
-    _finish(vetline, author(by), changed)
+        _store(vetline, old, ref, found, author(by))
+    _finish(vetline, author(by))
     raise typer.Exit(int(failed))
 
 
@@ -176,7 +177,7 @@ def remove(name: str, by: Author = None) -> None:
         raise Refused(f"the setting required_lists names {name!r}; take it out of there first")
     vetline.catalog.remove_list(name, author(by))
     print(f"{name}: removed")
-    _finish(vetline, author(by), changed=True)
+    _finish(vetline, author(by))
 
 
 def _stored(vetline: App, name: str) -> ListRef:
@@ -203,8 +204,7 @@ def _check_edition(vetline: App, old: ListRef, found: ListFile) -> None:
         raise Refused(f"{loss}, so the new file may be incomplete; if it is right, add --force")
 
 
-def _store(vetline: App, old: ListRef | None, ref: ListRef, found: ListFile, by: str) -> bool:
-    """Returns whether a decision could now come out differently."""
+def _store(vetline: App, old: ListRef | None, ref: ListRef, found: ListFile, by: str) -> None:
     vetline.catalog.put_list(ref, by)
     for note in found.notes:
         print(f"{ref.name}: {note}", file=sys.stderr)
@@ -212,11 +212,11 @@ def _store(vetline: App, old: ListRef | None, ref: ListRef, found: ListFile, by:
     if old:
         changes = diff_entries(_entries(vetline, old), found.entries)
         print(f"  {len(changes.added):,} added, {len(changes.removed):,} removed, {len(changes.changed):,} changed")
-    return not old or (old.snapshot, old.policy) != (ref.snapshot, ref.policy)
 
 
-def _finish(vetline: App, by: str, changed: bool) -> None:
-    if changed and (count := rescreen(vetline.services, by)):
+def _finish(vetline: App, by: str) -> None:
+    """Even when nothing changed now: an earlier command may have been interrupted before it got here."""
+    if count := rescreen(vetline.services, by):
         print(f"Recent reviews to be screened again: {count:,}", file=sys.stderr)
     asyncio.run(vetline.settle())
 

@@ -40,7 +40,7 @@ def check(
 def load(
     path: RulePath = None,
     shipped: Annotated[bool, typer.Option("--shipped", help="Go back to the shipped rules.")] = False,
-    author: Annotated[str | None, typer.Option(help="Who makes the change. Default: your login name.")] = None,
+    by: Annotated[str | None, typer.Option(help="Who makes the change. Default: your login name.")] = None,
 ) -> None:
     """Replace the rules in force. Running workers use them from their next event."""
     from rules.engine.checking import doubts, failing_examples
@@ -55,7 +55,7 @@ def load(
         for doubt in doubts(rule_set):
             typer.echo(doubt, err=True)
     vetline = wiring.App()
-    vetline.catalog.put_rules(rule_set, wiring.author(author))
+    vetline.catalog.put_rules(rule_set, wiring.author(by))
     asyncio.run(vetline.settle())
     typer.echo(f"Rules {vetline.catalog.current().rules[:12]} are in force.")
 
