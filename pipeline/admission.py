@@ -99,9 +99,8 @@ def _with_documents(services: Services, claim: Claim, documents: Sequence[events
 def _later_review(claim: Claim, case: Case, versions: Versions, now: datetime, **run: Any) -> Review:
     reasons = () if case.decision.decision == "APPROVE" else case.decision.reasons
     listed = tuple(h for h in reasons if h.type in LIST_TYPES and h.action != "NOTE" and "entry_id" in h.evidence)
-    return _review(
-        claim, None, received=now, first_received=claim.received, versions=versions, listed_before=listed, **run
-    )
+    run |= {"listed_before": listed, "revises": case.decision.revision}
+    return _review(claim, None, received=now, first_received=claim.received, versions=versions, **run)
 
 
 def _review(claim: Claim, event: events.Event | None, **intake: Any) -> Review:

@@ -48,6 +48,8 @@ class Failure(Addressed):
     kind: Literal["failure"]
     stage: str
     cause: str
+    content: str = ""  # the fingerprint of a valid event that failed at the door
+    later_run: bool = False
 
 
 class Ruling(Addressed):

@@ -6,12 +6,13 @@ A carrier delivers the outputs and dead letters, then whatever `superseded` retu
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
 from pipeline import events
 from pipeline.admission import admit, readmit
+from pipeline.archived import receive
 from pipeline.decisions import Decision
 from pipeline.errors import Refused
 from pipeline.graph import NODES, next_stage
@@ -72,17 +73,16 @@ class Stages:
 
     def failed(self, stage: str, message: Incoming, cause: str) -> list[Outgoing]:
         """What to send beside a dead letter, so that an event with a readable id still gets a decision."""
-        request_id, supplier_key = owner(message)
-        if not request_id:
+        whose = owner(message)
+        if not whose.request_id:
             return []
         failure = Failure(
             schema_version=1,
             kind="failure",
             run_id=fingerprint(stage, digest(message.value or b"")),
-            request_id=request_id,
-            supplier_key=supplier_key,
             stage=stage,
             cause=cause,
+            **whose._asdict(),
         )
         return [addressed(AUDIT_STAGE, failure)]
 
@@ -101,7 +101,8 @@ class Stages:
         for place, each in enumerate(outputs):
             if len(each.value) > MAX_MESSAGE_BYTES and each.to != DECISIONS:
                 (key,) = await asyncio.to_thread(self._services.pins.blobs.put, [each.value])
-                outputs[place] = Outgoing(each.to, each.key, canonical({"blob": key, "schema_version": 1}))
+                pointer = {"blob": key, "owner": list(owner(Incoming(each.value))), "schema_version": 1}
+                outputs[place] = Outgoing(each.to, each.key, canonical(pointer))
         return outputs
 
     def record(self, value: bytes | None) -> Record:
@@ -154,14 +155,25 @@ class Stages:
 _STAGE_OF = {"rerun": FIRST_STAGE}
 
 
-def owner(message: Incoming) -> tuple[str, str]:
-    """The request id and supplier key of the event in a message, as far as they can be read."""
+class Owner(NamedTuple):
+    request_id: str = ""
+    supplier_key: str = ""
+    content: str = ""
+    later_run: bool = False
+
+
+def owner(message: Incoming) -> Owner:
+    """Whose screening a message is part of, as far as that can be read."""
     try:
         if message.is_event:
-            return events.id_of(events.decode(message.value)), ""
+            event = events.decode(message.value)
+            return Owner(events.id_of(event), content=receive(event).fingerprint)
         data = versioned(message.value)
-        return (str(data["request_id"]), str(data["intake"]["supplier_key"])) if data["kind"] == "review" else ("", "")
+        if "blob" in data:
+            return Owner(str(data["owner"][0]), str(data["owner"][1]), later_run=data["owner"][3] is True)
+        run = {"review": data.get("intake"), "rerun": data}[data["kind"]]
+        return Owner(str(data["request_id"]), str(run["supplier_key"]), later_run="cause" in run)
     except events.InvalidEvent as error:
-        return error.request_id, ""
-    except (Refused, KeyError, TypeError):
-        return "", ""
+        return Owner(error.request_id)
+    except (Refused, LookupError, TypeError):
+        return Owner()

@@ -28,6 +28,7 @@ class Intake(Frozen):
     actor: str = SYSTEM
     received: datetime
     first_received: datetime | None = None  # of the event, where this is a later run
+    revises: int = 0  # the case's revision when a later run began
     versions: Versions
     supplier_key: str
     listed_before: tuple[Hit, ...] = ()  # the list hits of the decision that this run may revise

@@ -46,7 +46,8 @@ class SqlCatalog:
             return dict(connection.execute(_POINTERS).all())
 
     def swap(self, name: str, old: str | None, new: str, outbox: Sequence[Outgoing] = ()) -> bool:
-        with self._database.write("catalog") as connection:
+        # The ledger's lock, so that a case is either committed before a change or audited in sight of it.
+        with self._database.write("ledger") as connection:
             if connection.execute(sa.select(catalog.c.key).where(catalog.c.name == name)).scalar() != old:
                 return False
             upsert(connection, catalog, [{"name": name, "key": new}])

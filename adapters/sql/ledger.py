@@ -27,7 +27,7 @@ _RUNS = (
     .where(among(_run.id))
 )
 _HEADS = sa.select(chains)
-_CLAIMED = sa.select(events.c.request_id).where(among(events.c.request_id))
+_CLAIMED = sa.select(events.c.request_id, events.c.fingerprint).where(among(events.c.request_id))
 _SETTLE = supplier_reviews.update().where(supplier_reviews.c.request_id == sa.bindparam("review"))
 _OF_SUPPLIER = sa.select(_case.request_id).where(_case.supplier == sa.bindparam("supplier"))
 _LATELY = _case.received >= sa.bindparam("since")
@@ -50,8 +50,8 @@ class SqlLedger(SqlStandings):
     def cases(self, request_ids: Collection[str]) -> dict[str, Case]:
         return load_cases(self._connection, request_ids)
 
-    def claimed(self, request_ids: Collection[str]) -> set[str]:
-        return {id for (id,) in rows(self._connection, _CLAIMED, request_ids)}
+    def claimed(self, request_ids: Collection[str]) -> dict[str, str]:
+        return dict(rows(self._connection, _CLAIMED, request_ids))
 
     def heads(self) -> dict[str, tuple[int, str]]:
         return {chain: (position, hash) for chain, position, hash in self._connection.execute(_HEADS).all()}

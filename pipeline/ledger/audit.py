@@ -28,7 +28,7 @@ class Committed:
 
 def commit(services: Services, chains: Mapping[str, Sequence[Auditable]]) -> Committed:
     """A run that is in the ledger already changes nothing, and gives its record and the current decision again."""
-    versions = services.catalog.current()
+    pointers, versions = services.catalog.store.pointers(), services.catalog.current()
     model_on = bool(services.pins.policy(versions.settings).model)
     with services.store.ledger() as ledger:
         batch = _Batch(services, ledger, [each for all in chains.values() for each in all], versions, model_on)
@@ -37,7 +37,9 @@ def commit(services: Services, chains: Mapping[str, Sequence[Auditable]]) -> Com
                 batch.enter(message, chain)
         ledger.append(batch.new_runs, {each.case.request_id: each.case for each in batch.entered}.values())
         screened = [each for each in batch.entered if each.case.event_type]
-        follow_up(ledger, screened, versions.lists, batch.now, services.recent)
+        # Lists that changed during the wait for the ledger were compared with its cases before these joined them.
+        lists_now = versions.lists if services.catalog.store.pointers() == pointers else None
+        follow_up(ledger, screened, lists_now, batch.now, services.recent)
     return batch.committed
 
 
@@ -73,12 +75,11 @@ class _Batch:
         self._record(message, chain, decision, result.no_revision, started)
         if decision:
             self.committed.decisions.append(decision)
-        if result.case and result.case is not case:
+        if result.case and (result.case is not case or result.overtaken):
             self._cases[message.request_id] = result.case
-            review = message if isinstance(message, Review) else None
-            self.entered.append(Entered(message.run_id, result.case, decision is not None, review))
-            if review and review.intake.appeal:
-                self._ledger.amend(review.request_id, review.source, review.texts)
+            self.entered.append(Entered(message, result.case, decision is not None, result.overtaken))
+            if isinstance(message, Review) and message.intake.appeal:
+                self._ledger.amend(message.request_id, message.source, message.texts)
 
     def _revise(self, message: Review | Failure | Ruling | Note, case: Case | None) -> Revised:
         match message:
@@ -86,7 +87,7 @@ class _Batch:
                 return after_review(case, message, self.now)
             case Ruling():
                 return after_verdict(case, message.verdict, self.now)
-            case Failure(supplier_key="") if message.request_id in self._claimed:
+            case Failure(supplier_key="", content=own) if self._claimed.get(message.request_id, own) != own:
                 return Revised(case, "the id belongs to another event")
             case Failure():
                 return after_failure(case, message, self._versions, self._model_on, self.now)

@@ -12,7 +12,7 @@ from pipeline.history.memory import ACCOUNT
 from pipeline.history.standing import Cleared, SupplierReview, in_force, standing_of, status_after
 from pipeline.ledger.cases import Case
 from pipeline.ledger.store import Ledger
-from pipeline.messages import FIRST_STAGE, Rerun, addressed
+from pipeline.messages import FIRST_STAGE, Message, Rerun, Ruling, addressed
 from pipeline.node import written
 from pipeline.state import Cause, Review
 from rules.values import fingerprint
@@ -20,28 +20,32 @@ from rules.values import fingerprint
 
 @dataclass(frozen=True)
 class Entered:
-    run_id: str
+    message: Message
     case: Case
     revised: bool
-    review: Review | None  # None for a verdict
+    overtaken: bool
 
 
-def follow_up(ledger: Ledger, batch: Sequence[Entered], lists_now: str, now: datetime, recent: timedelta) -> None:
+def follow_up(
+    ledger: Ledger, batch: Sequence[Entered], lists_now: str | None, now: datetime, recent: timedelta
+) -> None:
     reviews = [each for each in batch if each.revised and each.case.event_type == "supplier.review"]
     ledger.settle({each.case.request_id: status_after(each.case.decision) for each in reviews})
     due: dict[str, tuple[Entered, Cause]] = {}
     for each in batch:
-        if each.revised and each.review is None:
+        if each.revised and isinstance(each.message, Ruling):
             due |= dict.fromkeys(_apply_verdict(ledger, each.case), (each, "standing"))
     for each in reviews:
         due |= dict.fromkeys(_affected_orders(ledger, each.case, now - recent), (each, "standing"))
-    suppliers = {each.case.supplier_key for each in batch if each.review}
+    suppliers = {each.case.supplier_key for each in batch if isinstance(each.message, Review)}
     statuses, clearances = ledger.reviews(suppliers), ledger.clearances(suppliers)
     for each in batch:
-        if review := each.review:
+        if isinstance(review := each.message, Review):
             reviewed = statuses.get(review.supplier_key, [])
             cleared = in_force(clearances.get(review.supplier_key, ()), now.date())
-            if review.intake.versions.lists != lists_now:
+            if each.overtaken:
+                due[review.request_id] = (each, review.intake.cause)
+            elif review.intake.versions.lists != lists_now:
                 due[review.request_id] = (each, "lists")
             elif _standing_moved(review, each.case, reviewed) or _cleared_meanwhile(review, cleared):
                 due[review.request_id] = (each, "standing")
@@ -52,7 +56,7 @@ def _rerun(request_id: str, trigger: Entered, cause: Cause) -> Rerun:
     return Rerun(
         schema_version=1,
         kind="rerun",
-        run_id=fingerprint(trigger.run_id, request_id),
+        run_id=fingerprint(trigger.message.run_id, request_id),
         request_id=request_id,
         supplier_key=trigger.case.supplier_key,
         cause=cause,
@@ -93,6 +97,8 @@ def _standing_moved(review: Review, case: Case, reviewed: Sequence[SupplierRevie
 
 
 def _cleared_meanwhile(review: Review, cleared: dict[str, str]) -> bool:
+    if review.intake.anonymous:  # it has no memory, so no further run would be told either
+        return False
     memory = written(review.memory)
     new = cleared.keys() - memory.cleared.keys() - set(memory.accounts)
     return any(hit.case in new for hit in written(review.outcome).reasons)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from pipeline.decisions import Decision, Verdict, Versions
+from pipeline.decisions import SYSTEM, Decision, Verdict, Versions
 from pipeline.ledger.cases import Case, may_move
 from pipeline.messages import Failure
 from pipeline.node import written
@@ -14,12 +14,14 @@ from pipeline.state import Review
 from rules.engine.hits import Hit
 
 _STANDING_RULES = ("SUPPLIER_REJECTED", "SUPPLIER_HELD", "SUPPLIER_UNKNOWN")
+_SEVERITY = {"APPROVE": 0, "REVIEW": 1, "REJECT": 2}
 
 
 @dataclass(frozen=True)
 class Revised:
     case: Case | None
     no_revision: str = ""  # why not, if there is none
+    overtaken: bool = False  # so the event must be screened once more
 
 
 def after_review(case: Case | None, review: Review, now: datetime) -> Revised:
@@ -33,6 +35,9 @@ def after_review(case: Case | None, review: Review, now: datetime) -> Revised:
     new = new.model_copy(update={"verdict": case.verdict, "seen": case.seen})
     if case.verdict and not _overrides(new.decision, case.verdict, case.seen):
         new = new.model_copy(update={"decision": _with_verdict(new.decision, case.verdict)})
+    softer = _SEVERITY[new.decision.decision] < _SEVERITY[case.decision.decision]
+    if softer and 0 < review.intake.revises < case.decision.revision:  # what it was told may be out of date
+        return Revised(case, "the case was revised during this run, and is screened again", overtaken=True)
     unchanged = _gist(new.decision) == _gist(case.decision)
     if unchanged and (review.intake.cause != "rescreen" or new.decision.versions == case.decision.versions):
         kept = {"decision": case.decision, "rescreened_with": new.decision.versions}
@@ -52,9 +57,11 @@ def after_verdict(case: Case | None, verdict: Verdict, now: datetime) -> Revised
 
 
 def after_failure(case: Case | None, failure: Failure, versions: Versions, model_on: bool, now: datetime) -> Revised:
-    if case:
-        return Revised(case, "the id already has a decision")
     cause = reason("INVALID_EVENT", f"The event could not be screened: {failure.cause}", stage=failure.stage)
+    if case and failure.later_run and case.status in ("approved", "held"):
+        return Revised(_reopened(case, cause, now))
+    if case or failure.later_run:
+        return Revised(case, "the id already has a decision" if case else _stale(case))
     decision = Decision(
         schema_version=1,
         request_id=failure.request_id,
@@ -67,6 +74,20 @@ def after_failure(case: Case | None, failure: Failure, versions: Versions, model
         versions=versions,
     )
     return Revised(Case(schema_version=1, decision=decision, event_time=now, received=now))
+
+
+def _reopened(case: Case, cause: Hit, now: datetime) -> Case:
+    """Something called for screening it again and that failed, so a person must look."""
+    old = case.decision
+    changes = {
+        "revision": old.revision + 1,
+        "decision": "REVIEW",
+        "risk_score": max(old.risk_score, cause.penalty),
+        "decided_by": SYSTEM,
+        "decided_at": now,
+        "reasons": (cause, *(hit for hit in old.reasons if hit.rule != "VERDICT")),
+    }
+    return case.model_copy(update={"decision": old.model_copy(update=changes)})
 
 
 def _screened(review: Review, revision: int, now: datetime) -> Case:

@@ -26,7 +26,8 @@ class Ledger(Standings, Protocol):
 
     def cases(self, request_ids: Collection[str]) -> dict[str, Case]: ...
 
-    def claimed(self, request_ids: Collection[str]) -> set[str]: ...
+    def claimed(self, request_ids: Collection[str]) -> dict[str, str]:
+        """The fingerprint of the content that took each id."""
 
     def heads(self) -> dict[str, tuple[int, str]]:
         """The position and hash of each chain's last record."""
