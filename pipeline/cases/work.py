@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import ConfigDict, Field, StringConstraints
 
 from pipeline.decisions import Decision
 from pipeline.errors import Refused
@@ -17,7 +17,13 @@ Revision = Annotated[int, Field(ge=1, lt=2**31, description="The revision that y
 Ground = Literal["watchlist", "bank", "hold", "rejection"]
 
 
-class Judgement(Frozen):
+class Asked(Frozen):
+    """What a person sends."""
+
+    model_config = ConfigDict(defer_build=False)  # FastAPI warns about a body whose schema is built late
+
+
+class Judgement(Asked):
     revision: Revision
     decision: Literal["APPROVE", "REJECT"]
     reason: Reason

@@ -1,0 +1,57 @@
+"""`vetline serve`."""
+
+import socket
+from typing import Annotated
+
+import typer
+
+from pipeline.errors import Refused
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    port: Annotated[int | None, typer.Option(min=0, max=65_535, help="By default 8000; 0 takes a free one.")] = None,
+    host: Annotated[str | None, typer.Option(help="The address to listen on; by default 127.0.0.1.")] = None,
+) -> None:
+    """Run the HTTP API and the review console."""
+    import uvicorn
+
+    from adapters.sql.credentials import LINK_LIFE
+    from vetline.api.backend import Backend
+    from vetline.api.server import build_server
+    from vetline.console.signing_in import link_to
+    from vetline.logs import log_as_json
+    from vetline.wiring import App, author
+
+    log_as_json()
+    vetline = App()
+    settings, server = vetline.settings.server, build_server(vetline)
+    backend: Backend = server.state.backend
+    with _listen(host or settings.host, settings.port if port is None else port) as listening:
+        address = url_of(*listening.getsockname()[:2])
+        typer.echo(f"vetline serves its API and console at {address}")
+        if all(token.role == "submitter" for token in backend.credentials.tokens()):
+            link = link_to(address, backend.credentials.issue("link", author(), "admin", LINK_LIFE))
+            typer.echo(f"Nobody has a token for the console yet. This link signs you in, once, within an hour:\n{link}")
+        # The application applies its own list of proxies. No access log: a sign-in link would be in it.
+        config = uvicorn.Config(
+            server, log_config=None, access_log=False, proxy_headers=False, server_header=False, ws="none"
+        )
+        config.timeout_graceful_shutdown = 20
+        uvicorn.Server(config).run([listening])
+
+
+def url_of(host: str, port: int) -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listening = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except OSError as error:
+        raise Refused(f"cannot listen on {host}:{port}: {error.strerror}; choose with --host and --port") from None
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a kept connection waits 40 ms for each reply
+    return listening

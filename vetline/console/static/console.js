@@ -1,0 +1,49 @@
+// Conveniences only: every page works without this file.
+
+const two = (number) => String(number).padStart(2, "0");
+for (const time of document.querySelectorAll("time[datetime]")) {
+  const at = new Date(time.dateTime);
+  time.title = time.textContent;
+  time.textContent = `${at.getFullYear()}-${two(at.getMonth() + 1)}-${two(at.getDate())} ${two(at.getHours())}:${two(at.getMinutes())}`;
+}
+
+for (const field of document.querySelectorAll("[data-live] select, [data-live] [type=checkbox]")) {
+  field.addEventListener("change", () => field.form.requestSubmit());
+}
+
+for (const all of document.querySelectorAll("[data-all]")) {
+  all.closest("label").hidden = false;
+  all.addEventListener("change", () => {
+    for (const box of all.form.querySelectorAll(`[name=${all.dataset.all}]`)) box.checked = all.checked;
+  });
+}
+
+// A second click would be told that the first had won. Disabling the button would drop its value from the form.
+for (const form of document.querySelectorAll("form[method=post]")) {
+  form.addEventListener("submit", (event) => {
+    if (form.ariaBusy) event.preventDefault();
+    form.ariaBusy = "true";
+  });
+  addEventListener("pageshow", () => (form.ariaBusy = null));
+}
+
+// No key decides a case.
+document.addEventListener("keydown", (event) => {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.target.matches("input, textarea, select")) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  const step = { j: 1, k: -1 }[event.key];
+  if (step) {
+    const rows = [...document.querySelectorAll("a.row")];
+    rows[Math.max(0, Math.min(rows.length - 1, rows.indexOf(document.activeElement) + step))]?.focus();
+    return;
+  }
+  const target = [...document.querySelectorAll("[data-key]")].find((each) => each.dataset.key === event.key);
+  if (!target) return;
+  event.preventDefault();
+  target.closest("details")?.setAttribute("open", "");
+  if (target.href) target.click();
+  else target.focus();
+});
