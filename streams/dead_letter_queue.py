@@ -12,6 +12,7 @@ from streams.producer import Producer
 from streams.topics import Topics
 
 CHUNK_BYTES = 2**20
+RETRY_GROUP = "dead-letters-retry"
 
 
 @dataclass
@@ -23,7 +24,7 @@ class Retried:
 class DeadLetterQueue:
     def __init__(self, connection: Connection, topics: Topics) -> None:
         self._connection, self._topics = connection, topics
-        self._group = topics.group("dead-letters-retry")
+        self._group = topics.group(RETRY_GROUP)
 
     async def letters(self, everything: bool = False) -> AsyncGenerator[DeadLetter, None]:
         """Those since the last retry of all, unless `everything`."""

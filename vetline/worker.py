@@ -1,6 +1,7 @@
 """A worker: some or all of the stages in one process."""
 
 import asyncio
+import gc
 import logging
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
@@ -13,6 +14,7 @@ from pipeline.errors import Refused, Unavailable
 from pipeline.graph import NODES, stage_names
 from pipeline.messages import AUDIT_STAGE, FIRST_STAGE, REPLAY_STAGE
 from pipeline.stages import Stages
+from rules.party import Party
 from streams.faust_app import DRAIN_SECONDS
 from streams.metrics import Metrics
 from streams.patience import Abandoned, persist
@@ -22,8 +24,8 @@ from streams.sources import Door, follow
 from streams.stages import SINK, KafkaStages
 from streams.topics import create_missing
 from vetline import kafka_wiring
-from vetline.replay_stage import Replays
 from vetline.operations.gauges import StoreGauges
+from vetline.replay_stage import Replays
 from vetline.wiring import App
 
 SCREENING = ("precheck", "analyze", "recheck")  # the stages that search the lists
@@ -81,7 +83,10 @@ class Worker:
             raise Unavailable(f"required lists are not loaded: {', '.join(missing)}; see `vetline lists add`")
         pinned = self._app.pins.load(self._app.services.catalog.current())
         if any(name in SCREENING for name in self._names):
-            _ = pinned.engine, pinned.watchlists  # or the first event would wait for them
+            # Lists are indexed at their first search, which no event should have to wait for.
+            anyone = Party(name="Any Trading Ltd", aliases=("任意贸易有限公司",), license_no="0", phones=("0",))
+            _ = pinned.engine, pinned.watchlists.screen(anyone, self._app.clock().date())
+        gc.freeze()  # or each full collection would stall every stage to walk the indexes
 
     def _parts(self, stop: asyncio.Event) -> list[Awaitable[None]]:
         app, settings = self._app, self._app.settings

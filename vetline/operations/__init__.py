@@ -1,0 +1,1 @@
+"""What operators need: status, checks of the set-up, gauges, and files to start from."""

@@ -1,0 +1,177 @@
+"""Checks of the set-up. They change nothing, and each fault comes with how to mend it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Iterator
+from datetime import timedelta
+from pathlib import Path
+from typing import Literal, TypeVar
+from uuid import uuid4
+
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from adapters.checkpoints import RedisCheckpoints
+from adapters.model.check import check_setup
+from adapters.sql import schema
+from adapters.sql.database import Database, stored_revision
+from pipeline.errors import Refused, Unavailable
+from rules.values import Frozen
+from streams import inspection
+from vetline import kafka_wiring
+from vetline.operations.lists import list_problems
+from vetline.operations.needs import TopicNeed, needs_of
+from vetline.reports.page import counted, some
+from vetline.settings import Settings
+from vetline.wiring import App
+
+KAFKA_SECONDS = 30
+
+Level = Literal["ok", "warning", "failed"]
+Result = tuple[Level, str, str]  # with what was found, and how to mend it
+T = TypeVar("T")
+
+_UNUSED: Result = ("ok", "not set; `vetline screen` and `vetline serve` run without it", "")
+
+
+class Check(Frozen):
+    subject: str
+    level: Level
+    found: str
+    mend: str
+
+
+async def examine(settings: Settings) -> list[Check]:
+    results = {"database": [_database(settings)]}
+    if results["database"][0][0] == "ok":  # or reading the lists would migrate it
+        results["lists"] = _lists(App(settings))
+    results["audit"] = [_audit_key(settings)]
+    for subject, check in ("kafka", _kafka), ("redis", _redis), ("model", _model):
+        results[subject] = [result async for result in check(settings)]
+    return [
+        Check(subject=subject, level=level, found=found, mend=mend)
+        for subject, each in results.items()
+        for level, found, mend in each
+    ]
+
+
+def _database(settings: Settings) -> Result:
+    database, create = Database(settings.database_url), "The first command that uses it makes the schema."
+    if database.is_sqlite and not Path(database.engine.url.database or "").exists():
+        return "warning", f"{database.name} does not exist yet", f"{create} Begin with `vetline lists add`."
+    try:
+        with database.engine.connect() as connection:
+            stored = stored_revision(connection)
+            differences = _differences(connection) if stored == schema.REVISION else []
+    except sa.exc.DBAPIError as error:
+        cause = str(error.orig).strip().splitlines()[0]
+        return "failed", f"{database.name}: {cause}", "Check VETLINE_DATABASE, and that the database exists and runs."
+    finally:
+        database.close()
+    found = f"{database.name} has schema {stored}, and this vetline knows {schema.REVISION}"
+    if stored is None:
+        return "warning", f"{database.name} is empty", f"{create} Its user needs the right to create tables."
+    if stored > schema.REVISION:
+        return "failed", found, "Upgrade vetline."
+    if stored < schema.REVISION:
+        return "warning", found, "Back it up. The next command that uses it upgrades it."
+    if differences:
+        return "failed", f"{database.name} lacks {some(differences)}", "Restore it from a backup."
+    return "ok", f"{database.name}, schema {stored}", ""
+
+
+def _differences(connection: sa.Connection) -> list[str]:
+    """What vetline needs and does not find. Other tables and indexes are their owner's business."""
+    found = compare_metadata(MigrationContext.configure(connection), schema.metadata)
+    return [f"the {each[0][4:]} {each[-1].name}" for each in found if str(each[0]).startswith("add_")]
+
+
+def _lists(app: App) -> list[Result]:
+    level: Level = "failed" if app.missing_lists() else "warning"
+    problems: list[Result] = [(level, found, mend) for found, mend in list_problems(app)]
+    return problems or [("ok", some(ref.name for ref in app.catalog.lists()), "")]
+
+
+def _audit_key(settings: Settings) -> Result:
+    if settings.audit_key:
+        return "ok", "records are sealed with a key", ""
+    found = "no key is set, so whoever can write to the database can rewrite the trail unseen"
+    return "warning", found, "Set VETLINE_AUDIT_KEY to a long random secret, and keep a copy."
+
+
+async def _kafka(settings: Settings) -> AsyncIterator[Result]:
+    if not settings.kafka:
+        yield ("warning", "not set, so no source is read", "Set VETLINE_KAFKA.") if settings.sources else _UNUSED
+        return
+    needed, security = needs_of(settings).topics, settings.kafka_security
+    names = [*(each.name for each in needed), *(source.topic for source in settings.sources)]
+    try:
+        found = await _in_time(inspection.topics(kafka_wiring.connection(settings), names))
+    except (Refused, Unavailable) as error:
+        yield "failed", str(error), "Check VETLINE_KAFKA and [kafka_security], and the brokers' advertised listeners."
+        return
+    yield "ok", f"{settings.kafka}, with {len(found)} of {counted(len(set(names)), 'topic')}", ""
+    if security.sasl == "PLAIN" and not security.tls:
+        yield "warning", "the password travels in the clear", "Set tls = true in [kafka_security]."
+    if missing := [each.name for each in needed if each.name not in found]:
+        mend = "`vetline worker` creates them. Where it may not, `vetline doctor --needs` prints topics and ACLs."
+        yield "warning", f"missing, or hidden by ACLs: {some(missing, 3)}", mend
+    for need in needed:
+        for result in _topic(settings.kafka, need, found[need.name]) if need.name in found else ():
+            yield result
+    if single := [each.name for each in needed if each.name in found and found[each.name].replicas == 1]:
+        mend = "In production use three brokers, and give the topics three replicas (kafka-reassign-partitions.sh)."
+        yield "warning", f"one broker holds the only copy of {counted(len(single), 'topic')}", mend
+    for source in settings.sources:
+        if source.topic not in found:
+            mend = "Check its name, and ask its owner for the right to read it. vetline never creates it."
+            yield "failed", f"the topic {source.topic} of the source {source.name} is missing, or hidden by ACLs", mend
+    try:
+        await _in_time(inspection.groups(kafka_wiring.connection(settings), {f"{settings.topic_prefix}.sink": []}))
+    except (Refused, Unavailable) as error:
+        yield "failed", str(error), "`vetline doctor --needs` prints the ACLs for vetline's groups."
+
+
+async def _in_time(work: Awaitable[T]) -> T:
+    try:
+        return await asyncio.wait_for(work, KAFKA_SECONDS)
+    except TimeoutError:
+        raise Unavailable(f"Kafka did not answer in {KAFKA_SECONDS} s") from None
+
+
+def _topic(servers: str, need: TopicNeed, found: inspection.Topic) -> Iterator[Result]:
+    if found.config is None:
+        yield "warning", f"the settings of {need.name} may not be read", "Allow DescribeConfigs on it."
+        return
+    wanted = need.config | ({"min.insync.replicas": "2"} if found.replicas >= 3 else {})
+    for name, value in wanted.items():
+        actual = found.config.get(name, value)
+        if int(actual) < int(value) if name in ("max.message.bytes", "min.insync.replicas") else actual != value:
+            target = f"--bootstrap-server {servers} --alter --entity-type topics --entity-name {need.name}"
+            level: Level = "warning" if name == "min.insync.replicas" else "failed"
+            yield level, f"{need.name} has {name}={actual}", f"kafka-configs.sh {target} --add-config {name}={value}"
+
+
+async def _redis(settings: Settings) -> AsyncIterator[Result]:
+    mend = "Set VETLINE_REDIS to a Redis 7 or Valkey that takes writes."
+    if not settings.redis:
+        yield ("warning", "not set, and a worker needs it", mend) if settings.kafka else _UNUSED
+        return
+    try:
+        checkpoints = RedisCheckpoints(settings.redis.get_secret_value(), settings.topic_prefix, timedelta(seconds=1))
+        try:
+            await checkpoints.keep_first("doctor", {uuid4().hex: b""})
+        finally:
+            await checkpoints.close()
+    except (Refused, Unavailable) as error:
+        yield "failed", str(error), mend
+    else:
+        yield "ok", "it keeps checkpoints", ""
+
+
+async def _model(settings: Settings) -> AsyncIterator[Result]:
+    if not settings.model.url:
+        yield "ok", "off; rules and patterns run alone", ""
+        return
+    for passed, text in await check_setup(settings.model):
+        yield ("ok", text, "") if passed else ("failed", text, "Then run `vetline model check`.")
