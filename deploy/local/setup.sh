@@ -4,8 +4,8 @@
 #   setup.sh            what `make test` needs
 set -euo pipefail
 
-ollama_prefix="${XDG_CACHE_HOME:-$HOME/.cache}/vetline/ollama"
-PATH="$PATH:$ollama_prefix/bin"
+cache="${XDG_CACHE_HOME:-$HOME/.cache}/vetline"
+PATH="$PATH:$cache/ollama/bin:$cache/docker-compose/bin"
 debian=() brew=()
 
 has() { command -v "$1" >/dev/null; }
@@ -40,13 +40,20 @@ if ((${#debian[@]})); then
     DEBIAN_FRONTEND=noninteractive apt-get install -qq -o DPkg::Lock::Timeout=300 --no-install-recommends ${debian[*]} >/dev/null
 fi
 
-if [[ ${1:-} != services ]] && ! has ollama; then
+from_conda() { # program, package, where else to get it
+    has "$1" && return
     for conda in micromamba mamba conda; do
         if has "$conda"; then
-            echo "Installing ollama into $ollama_prefix"
-            exec "$conda" create --yes --quiet --prefix "$ollama_prefix" --override-channels --channel conda-forge 'ollama=*=cpu*'
+            echo "Installing $1 into $cache/$1"
+            "$conda" create --yes --quiet --prefix "$cache/$1" --override-channels --channel conda-forge "$2"
+            return
         fi
     done
-    echo "ollama is missing. Install it from https://ollama.com, or install micromamba and run this again." >&2
+    echo "$1 is missing. Install it from $3, or install micromamba and run this again." >&2
     exit 1
+}
+
+if [[ ${1:-} != services ]]; then
+    from_conda ollama 'ollama=*=cpu*' https://ollama.com
+    docker compose version &>/dev/null || from_conda docker-compose docker-compose https://docs.docker.com/compose
 fi

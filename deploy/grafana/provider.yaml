@@ -1,0 +1,3 @@
+apiVersion: 1
+providers:
+  - {name: vetline, type: file, options: {path: /etc/grafana/vetline}}
