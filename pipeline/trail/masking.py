@@ -10,9 +10,9 @@ from pipeline.documents.masking import mask_numbers
 from pipeline.state import Review
 from pipeline.trail.entries import Entry
 
-# Runs of digits in a hash, or in the name of a request or an order, are nobody's secret.
+# Runs of digits in a hash, an amount or the name of a request or an order are nobody's secret.
 _HASH = r"(?:\w+:|[iln])?(?=\d*[a-f])(?:[0-9a-f]{8}){2,8}|\d\+words\.\w+"
-_NAMES = ("request_id", "run_id", "order_id", "record", "at", "review", "entry_id")
+_NAMES = r"((request|run|order|supplier|contract|entry)_)?id|invoice_no|orders|review|amount|total|mean"
 
 
 class Mask:
@@ -27,7 +27,9 @@ class Mask:
             return [self(each, key) for each in value]
         if type(value) is int and (hidden := self(str(value), key)) != str(value):
             return hidden
-        if not isinstance(value, str) or re.fullmatch(_HASH, value) or (key in _NAMES and " " not in value):
+        if not isinstance(value, str) or re.fullmatch(_HASH, value):
+            return value
+        if re.fullmatch(_NAMES, key) and not any(number in value for number in self._known):
             return value
         label = f"{key.replace('_', ' ')}: "  # a field's name tells as much as a label in running text
         return mask_numbers(label + value, *self._known)[len(label) :]
