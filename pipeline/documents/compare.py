@@ -119,7 +119,7 @@ def _amount(value: str) -> Decimal:
 
 
 def _finding(field: LabelledField, submitted: str) -> Finding:
-    hide = mask if field.kind == "account" else str if field.kind in ("license_no", "phone") else mask_numbers
+    hide = mask if field.kind == "account" else mask_numbers
     stated, recorded = hide(field.value), hide(submitted)
     what = "account holder" if field.detail == "account_holder" else _WORDS.get(field.kind, field.kind)
     hidden = ", which differs in the hidden digits" if stated == recorded else ""

@@ -64,6 +64,11 @@ def test_a_finding_points_at_the_account_and_does_not_show_it():
     assert "99998888" not in finding.model_dump_json() and "44445555" not in finding.model_dump_json()
 
 
+def test_a_sole_traders_id_given_as_a_tax_number_is_masked():
+    [finding] = discrepancies(lift_fields("纳税人识别号：11010119900101001X", 0), SUPPLIER, None)
+    assert "19900101" not in finding.model_dump_json() and SUPPLIER.license_no in finding.message
+
+
 def test_what_was_not_submitted_cannot_differ():
     assert differing(INVOICE, Party(name=SUPPLIER.name)) == []
 
