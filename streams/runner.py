@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from typing import Any
 from pipeline.errors import Refused
 from streams import dead_letters
 from streams.connection import Connection
-from streams.faust_app import Batch, StageApp, Subscription
+from streams.faust_app import BATCH_MESSAGES, Batch, StageApp, Subscription
 from streams.messages import Incoming, Outgoing, size, text_headers
 from streams.metrics import Metrics
 from streams.patience import Abandoned, pause, persist
@@ -49,6 +50,8 @@ class Runner:
         self._topics, self._producer, self._metrics = topics, producer, metrics
         self._app = StageApp(connection, stage.subscription, self._take)
         self._tasks: set[asyncio.Task[None]] = set()
+        self._fetched: deque[Batch] = deque()  # bounded by the subscription
+        self._more = asyncio.Event()
         self._waiting = False
         metrics.start(stage.name)
 
@@ -61,6 +64,7 @@ class Runner:
     async def run(self, stop: asyncio.Event) -> None:
         """Until `stop` is set, or a failure that only a restart mends. Either way, finished work is committed."""
         self._spawn(self._app.start())
+        self._spawn(self._work_in_order())
         self._spawn(self._measure_lag(stop))
         stopped = asyncio.create_task(stop.wait())
         ends: list[asyncio.Future[Any]] = [self._app.failure, stopped]
@@ -88,7 +92,20 @@ class Runner:
             for message in batch.messages:
                 self._spawn(self._work([message], batch.progress))
         else:
-            await self._work(batch.messages, batch.progress)
+            self._fetched.append(batch)
+            self._more.set()
+
+    async def _work_in_order(self) -> None:
+        """What was fetched during one batch is the next, so the busier a stage is, the less each message costs."""
+        while await self._more.wait():
+            messages, progress = self._fetched.popleft()
+            while self._fetched and self._fetched[0].progress is progress:
+                if len(messages) + len(self._fetched[0].messages) > BATCH_MESSAGES:
+                    break
+                messages += self._fetched.popleft().messages
+            if not self._fetched:
+                self._more.clear()
+            await self._work(messages, progress)
 
     async def _work(self, messages: Sequence[Incoming], progress: Progress) -> None:
         with progress.working(), suppress(Abandoned):

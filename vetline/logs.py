@@ -31,5 +31,6 @@ def log_as_json(level: str = "info") -> None:
     handler.setFormatter(JsonLines())
     logging.basicConfig(level=logging.WARNING, handlers=[handler], force=True)
     logging.captureWarnings(True)
+    logging.getLogger("mode.timers").setLevel(logging.ERROR)  # Faust warns of every late timer on a busy machine
     for name in OWN:
         logging.getLogger(name).setLevel(level.upper())

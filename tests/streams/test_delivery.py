@@ -14,7 +14,7 @@ from streams.connection import Connection
 from streams.messages import Outgoing
 from streams.producer import Producer
 from streams.topics import MAX_MESSAGE_BYTES, Topics, create_missing
-from tests.support.kafka import fresh_topics
+from tests.support.kafka import fresh_topics, until
 from tests.support.stage_rig import Rig
 
 
@@ -82,3 +82,22 @@ async def test_a_stage_and_a_producer_outlive_a_killed_broker():
             await producer.send(Outgoing(rig.source, None, value) for value in values[100:])
             await rig.until_committed(200)
         assert set(await rig.output()) == set(values)
+
+
+async def test_what_trickles_in_during_one_batch_is_the_next_batch(rig):
+    release, sizes = asyncio.Event(), []
+
+    async def handle(messages):
+        sizes.append(len(messages))
+        await release.wait()
+        return await rig.forward(messages)
+
+    async with rig.running(handle):
+        await rig.send([b"first"])
+        await until(lambda: sizes)
+        for number in range(10):
+            await rig.send([b"%d" % number])
+        await asyncio.sleep(1)
+        release.set()
+        assert await rig.output(11) == [b"first", *(b"%d" % number for number in range(10))]
+    assert len(sizes) <= 3
