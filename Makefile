@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 export PATH := $(PATH):$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vetline/ollama/bin
 
-.PHONY: demo test lint services services-stop
+.PHONY: demo test lint services services-stop chaos
 
 demo: .venv/runtime.stamp
 	@rm -rf .demo
@@ -20,6 +20,11 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+SEEDS ?= 1 2 3
+chaos: .venv/dev.stamp
+	deploy/local/setup.sh
+	@for seed in $(SEEDS); do $(BIN)/python -m bench.chaos --seed $$seed || exit 1; done
 
 services:
 	@deploy/local/setup.sh services

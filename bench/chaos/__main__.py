@@ -1,0 +1,65 @@
+"""Run `python -m bench.chaos --seed N`. The exit status is 1 if a promise was broken."""
+
+import argparse
+import asyncio
+import logging
+import shutil
+import signal
+import sys
+import tempfile
+from collections import Counter
+from functools import partial
+from pathlib import Path
+
+from bench.chaos.evidence import AUDIT, DEAD_LETTERS, DECISIONS
+from bench.chaos.faults import FAULTS
+from bench.chaos.run import Plan, Result, run
+
+
+def figures(result: Result) -> dict[str, int]:
+    seen, topics = result.seen, result.seen.topics
+    published = {(each.key, each.json["revision"]) for each in topics[DECISIONS]}
+    return {
+        "messages sent": len(result.sent.messages),
+        "verdicts given": len(result.verdicts),
+        "ids decided": len(seen.current),
+        **Counter(f"  {each['decision']}" for each in seen.current.values()),
+        "ids revised": sum(each["revision"] > 1 for each in seen.current.values()),
+        "ids that met a failed model": len({each.key for each in topics[DECISIONS] if each.json["model"] == "failed"}),
+        "dead letters, with copies": len(topics[DEAD_LETTERS]),
+        "audit records": len(seen.tables["audit_records"]),
+        "further copies of audit records": len(topics[AUDIT]) - len({each.key for each in topics[AUDIT]}),
+        "further copies of decisions": len(topics[DECISIONS]) - len(published),
+        "workers that ended by themselves": len(result.crashes),
+    }
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m bench.chaos", description=__doc__)
+    parser.add_argument("--seed", type=int, required=True)
+    parser.add_argument("--events", type=int, default=Plan.events)
+    parser.add_argument("--faults", nargs="+", choices=FAULTS, default=Plan.faults, help="default: each of them twice")
+    given = parser.parse_args()
+    if not 100 <= given.events <= 200_000:
+        parser.error("--events must be from 100 to 200,000")
+    logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it reports every lost connection
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that the servers are ended too
+    folder = Path(tempfile.mkdtemp(prefix="vetline-chaos-"))
+    print(f"Seed {given.seed}. The workers' logs are in {folder}, and stay there if anything goes wrong.", flush=True)
+    result = asyncio.run(run(Plan(given.seed, given.events, given.faults), folder, partial(print, flush=True)))
+    for name, figure in figures(result).items():
+        print(f"{name:36}{figure:8,}")
+    for crash in result.crashes:
+        print(f"  {crash}")
+    for name, wrong in result.findings.items():
+        print(f"{name.replace('_', ' '):36}{f'FAILED: {len(wrong):,}' if wrong else 'ok':>8}")
+        print("".join(f"  {each}\n" for each in wrong[:5]), end="")
+    failed = any(result.findings.values())
+    if not failed and not result.crashes:
+        shutil.rmtree(folder)
+    print(f"Seed {given.seed}: {'a promise was broken' if failed else 'nothing lost, and every check passed'}.")
+    return int(failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
