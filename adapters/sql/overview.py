@@ -26,16 +26,15 @@ class Overview:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def by_day(self, now: datetime, days: int) -> dict[date, Counter[str]]:
-        """Statuses by event date, for the days up to the latest event that is not in the future."""
+    def by_day(self, now: datetime) -> dict[date, Counter[str]]:
+        """Statuses by event date, leaving out dates in the future."""
         day = sa.type_coerce(_case.event_time, sa.BigInteger) // sa.literal_column(str(_DAY), sa.BigInteger)
         query = sa.select(day, _case.status, sa.func.count()).where(_case.event_time <= now)
         counts: dict[date, Counter[str]] = defaultdict(Counter)
         with self._database.read() as connection:
             for number, status, count in connection.execute(query.group_by(day, _case.status)):
                 counts[_EPOCH + timedelta(number)][status] = count
-        last = max(counts, default=now.date())
-        return {each: counts[each] for each in (last - timedelta(back) for back in reversed(range(days)))}
+        return dict(counts)
 
     def rules(self, limit: int) -> list[RuleRecord]:
         """The rules behind the most cases."""

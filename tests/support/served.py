@@ -17,7 +17,7 @@ from vetline.api.server import build_server
 from vetline.settings import Settings
 from vetline.wiring import App
 
-BLOCKED, NEAR, CLEAN = "Vexmoor Trading Ltd", "Vexmore Trading Ltd", "Tarnwell Fasteners Ltd"
+BLOCKED, NEAR, CLEAN = "Vexmoor Trading Ltd", "Vexmor Trading Ltd", "Tarnwell Fasteners Ltd"
 PARENT, PHONE, DIRECTOR = "东莞黯川电子材料有限公司", "0769-82750143", "庞砚舟"
 ACCOUNT, OTHER_ACCOUNT = "GB82WEST12345698765432", "GB33BUKB20201555555555"
 ENTRIES = [

@@ -14,7 +14,9 @@ from pipeline.cases.policy import CLEARANCE
 from pipeline.cases.work import Judgement, Receipt, Unknown
 from pipeline.errors import Refused
 from pipeline.messages import ReplayMode
+from pipeline.replay.replayer import Side
 from pipeline.trail.entries import NotArchived, entries_of, review_among
+from rules.engine.hits import Hit
 from rules.party import Id
 from vetline.api.access import READING, Reader, Reviewer, Services
 from vetline.api.backend import Backend
@@ -23,6 +25,7 @@ from vetline.api.shapes import Answering, Appeal, Assignment
 from vetline.console.evidence import evidence
 from vetline.console.forms import Fields, Posted
 from vetline.console.language import language_of
+from vetline.console.reasons import explanation
 from vetline.console.rendering import link, render
 
 # In the query and not the path, where a browser would rewrite an id such as "..".
@@ -40,7 +43,14 @@ def case_page(request: Request, id: CaseId, _: Reader, backend: Services) -> Res
 async def replay_page(request: Request, id: CaseId, _: Reader, backend: Services, fields: Posted) -> Response:
     mode: ReplayMode = TypeAdapter(ReplayMode).validate_python(fields["mode"])
     report = await backend.replay(id, None, mode)
-    return render(request, "replay", here=link("/case", id=id), report=report)
+
+    def worded(value: object, side: Side) -> object:
+        """A reason that came or went, in words."""
+        if isinstance(value, dict) and {"rule", "action", "message"} <= value.keys():
+            return explanation(Hit.model_validate(value), language_of(request), backend.app.pins.load(side.versions))
+        return value
+
+    return await asyncio.to_thread(render, request, "replay", here=link("/case", id=id), report=report, worded=worded)
 
 
 @router.post("/verdict")
@@ -49,7 +59,7 @@ async def give_verdict(request: Request, id: CaseId, holder: Reviewer, backend: 
         terms: dict[str, object] = {name: fields[name] for name in ("revision", "decision", "reason")}
         terms["also"] = {each.partition(" ")[2]: each.partition(" ")[0] for each in fields.every("also")}
         if fields["decision"] == "APPROVE":
-            terms |= {"clears": fields.every("clears"), "until": fields["until"] or None}
+            terms |= {"clears": " ".join(fields.every("clears")).split(), "until": fields["until"] or None}
         return backend.decide(id, Judgement.model_validate(terms), holder.name)
 
     return await _attempt(request, backend, id, fields, act)

@@ -1,16 +1,14 @@
 """Links and ownership, laid out from left to right: the supplier, what ties it, and to whom."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Literal
 
 from rich.cells import cell_len
 
 from rules.engine.hits import Hit
-from rules.names.keys import name_key
 from vetline.console.language import Language
-from vetline.console.reasons import percent
 
 WIDTH, HEIGHT, ACROSS, DOWN, MARGIN = 204, 50, 62, 14, 2
 MOST_CELLS = 26
@@ -22,13 +20,9 @@ Kind = Literal["supplier", "detail", "party", "listed"]
 class _Stop:
     kind: Kind
     text: str
-    caption: str
-    way: str = ""  # on the edge that leads to it
-    faint: bool = False
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.kind, name_key(self.text) or self.text
+    caption: str = field(compare=False)
+    faint: bool = field(default=False, compare=False)  # this and `stake` describe the edge that leads here
+    stake: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -65,23 +59,26 @@ def graph(supplier: str, hits: Sequence[Hit], t: Language) -> Graph | None:
     chains = [[root, *chain] for hit in hits for chain in _chains(hit, t)][:MOST_CHAINS]
     if not chains:
         return None
-    stops: dict[tuple[str, str], _Stop] = {}
-    depths: dict[tuple[str, str], int] = {}
-    for chain in chains:
-        for depth, stop in enumerate(chain):
-            stops.setdefault(stop.key, stop)
-            depths[stop.key] = max(depth, depths.get(stop.key, 0))
-    columns = [[key for key in stops if depths[key] == depth] for depth in sorted(set(depths.values()))]
+    # A party met at two distances is drawn twice, so that no line passes behind a box.
+    columns: list[list[_Stop]] = [[root]]
+    for depth in range(1, max(map(len, chains))):
+        onward = sorted((c for c in chains if len(c) > depth), key=lambda c: columns[-1].index(c[depth - 1]))
+        columns.append(list(dict.fromkeys(chain[depth] for chain in onward)))
     height = max(map(len, columns)) * (HEIGHT + DOWN) - DOWN + 2 * MARGIN
     boxes = {}
-    for across, column in enumerate(columns):
+    for depth, column in enumerate(columns):
         top = (height - len(column) * (HEIGHT + DOWN) + DOWN) / 2
-        for down, key in enumerate(column):
-            stop, x, y = stops[key], MARGIN + across * (WIDTH + ACROSS), top + down * (HEIGHT + DOWN)
-            boxes[key] = Box(stop.kind, stop.text, _fitted(stop.text), _fitted(stop.caption, 32), x, y)
-    steps = {(chain[n].key, stop.key): stop for chain in chains for n, stop in enumerate(chain[1:])}
-    edges = [_edge(boxes[start], boxes[end], stop) for (start, end), stop in steps.items()]
-    return Graph(len(columns) * (WIDTH + ACROSS) - ACROSS + 2 * MARGIN, height, list(boxes.values()), edges)
+        for down, stop in enumerate(column):
+            x, y = MARGIN + depth * (WIDTH + ACROSS), top + down * (HEIGHT + DOWN)
+            boxes[depth, stop] = Box(stop.kind, stop.text, _fitted(stop.text), _fitted(stop.caption, 32), x, y)
+    edges: dict[tuple[Box, Box], Edge] = {}
+    for chain in chains:
+        for depth, stop in enumerate(chain[1:]):
+            ends = boxes[depth, chain[depth]], boxes[depth + 1, stop]
+            if stop.stake or ends not in edges:
+                edges[ends] = _edge(*ends, stop)
+    width = len(columns) * (WIDTH + ACROSS) - ACROSS + 2 * MARGIN
+    return Graph(width, height, list(boxes.values()), list(edges.values()))
 
 
 def _chains(hit: Hit, t: Language) -> Iterator[list[_Stop]]:
@@ -92,15 +89,13 @@ def _chains(hit: Hit, t: Language) -> Iterator[list[_Stop]]:
     caption = t("On {list}", list=evidence["list"]) if listed else t("Another supplier")
     for tie in evidence.get("ties", ()):
         faint = tie["strength"] != "strong"
-        yield [
-            _Stop("detail", tie["ours"], t.term("field", tie["kind"]), "", faint),
-            _Stop(kind, name, caption, "", faint),
-        ]
+        yield [_Stop("detail", tie["ours"], t.term("field", tie["kind"]), faint), _Stop(kind, name, caption, faint)]
     for path in evidence.get("paths", ()):
-        *between, last = path
-        on_list = caption if name_key(last["name"]) == name_key(name) else t("Listed")
-        owners = [_Stop("party", step["name"], t("Owner"), percent(step["percent"], t)) for step in between]
-        yield [*owners, _Stop("listed", last["name"], on_list, percent(last["percent"], t))]
+        stakes = ((step["name"], "?" if step["percent"] is None else f"{step['percent']:g}%") for step in path)
+        owners = [_Stop("detail", owner, t.term("field", "shareholder"), stake=stake) for owner, stake in stakes]
+        # The evidence names the entry of the first path's owner only.
+        first = path[-1]["name"] == evidence["paths"][0][-1]["name"]
+        yield [*owners, _Stop("listed", name, caption) if first else _Stop("listed", owners[-1].text, t("Listed"))]
     in_document = hit.rule == "WATCHLIST_MATCH_IN_DOCUMENT"
     if listed and (in_document or evidence.get("role") in ("legal_representative", "shareholder")):
         role = t("Named in a document") if in_document else t.term("field", evidence["role"])
@@ -110,8 +105,7 @@ def _chains(hit: Hit, t: Language) -> Iterator[list[_Stop]]:
 def _edge(start: Box, end: Box, stop: _Stop) -> Edge:
     x1, y1, x2, y2 = start.x + WIDTH, start.y + HEIGHT / 2, end.x, end.y + HEIGHT / 2
     bend = (x1 + x2) / 2
-    label = stop.way if stop.way[:1].isdigit() or not stop.way else "?"
-    return Edge(f"M{x1:g} {y1:g}C{bend:g} {y1:g} {bend:g} {y2:g} {x2:g} {y2:g}", label, x2 - 5, y2 - 6, stop.faint)
+    return Edge(f"M{x1:g} {y1:g}C{bend:g} {y1:g} {bend:g} {y2:g} {x2:g} {y2:g}", stop.stake, x2 - 5, y2 - 6, stop.faint)
 
 
 def _fitted(text: str, cells: int = MOST_CELLS) -> str:

@@ -11,7 +11,7 @@ from vetline.console import charts
 from vetline.console.rendering import render
 
 SUPPLIERS_A_PAGE, CASES_A_SUPPLIER, CASES_A_PAGE = 25, 4, 50
-DAYS, RULES = 30, 10
+RULES = 10
 
 router = APIRouter()
 
@@ -59,7 +59,7 @@ def overview_page(request: Request, _: Reader, backend: Services) -> Response:
     return render(
         request,
         "overview",
-        chart=charts.columns(overview.by_day(now, DAYS)),
+        chart=charts.columns(overview.by_day(now), now.date()),
         rules=overview.rules(RULES),
         ages=charts.ages(overview.waiting_since(), now),
         confirm=backend.queue.count(Filter("confirm")),

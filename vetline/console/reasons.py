@@ -1,7 +1,7 @@
 """A reason in plain words. The pipeline writes English; the Chinese is built from the rule's id and its evidence."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -37,12 +37,24 @@ def in_chinese(hit: Hit, pinned: Pinned) -> str | None:
     return None
 
 
+def clearances(hits: Iterable[Hit], t: Language) -> dict[str, list[str]]:
+    """The `case` of each reason, under the words that offer to clear it. All about one listed party go together."""
+    offers: dict[str, list[str]] = {}
+    for hit in hits:
+        about = next(filter(None, map(hit.evidence.get, ("supplier_name", "stated", "quote", "period"))), "")
+        label = f"{title(hit.rule, t)} · {about[:60]}" if about else title(hit.rule, t)
+        if "listed_name" in hit.evidence and hit.rule != "DELISTED":
+            label = t("Not the same party: {name}", name=hit.evidence["listed_name"])
+        offers.setdefault(label, []).append(hit.case)
+    return offers
+
+
 def amount(value: object) -> str:
     return f"{Decimal(str(value)):,.2f}".removesuffix(".00")
 
 
-def percent(value: float | None, language: Language) -> str:
-    return language("stake unknown") if value is None else f"{value:g}%"
+def _percent(value: float | None) -> str:
+    return "比例不详" if value is None else f"{value:g}%"
 
 
 def _limit(rule_id: str, pinned: Pinned) -> dict[str, str]:
@@ -84,7 +96,7 @@ def _ties(evidence: Mapping[str, Any]) -> str:
 
 
 def _paths(evidence: Mapping[str, Any]) -> str:
-    steps = ([f"{step['name']}（{percent(step['percent'], _ZH)}）" for step in path] for path in evidence["paths"][:3])
+    steps = ([f"{step['name']}（{_percent(step['percent'])}）" for step in path] for path in evidence["paths"][:3])
     return "；".join(" ← ".join(["供应商", *path]) for path in steps)
 
 

@@ -1,6 +1,7 @@
 """Templates, and what every page is told."""
 
 import hmac
+import re
 from datetime import datetime
 from functools import cache, partial
 from typing import Any
@@ -12,11 +13,11 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from pipeline.cases.people import person_key
-from pipeline.cases.policy import counting, is_listing
+from pipeline.cases.policy import counting
 from vetline.api.access import DECIDING
 from vetline.api.gate import SESSION_COOKIE
 from vetline.console.language import LANGUAGE_COOKIE, LANGUAGES, Language, language_of
-from vetline.console.reasons import amount, title
+from vetline.console.reasons import amount, clearances, title
 
 YEAR = 365 * 86_400
 
@@ -36,6 +37,7 @@ def render(request: Request, page: str, status: int = 200, here: str = "", **val
             here=here or link(request.scope["path"], **query),
             now=now,
             title_of=partial(title, language=t),
+            clearances=partial(clearances, t=t),
             age=partial(_age, now=now, t=t),
             **values,
         ),
@@ -65,6 +67,8 @@ def _age(since: datetime, now: datetime, t: Language) -> str:
 
 def _compact(value: object) -> str:
     text = value if isinstance(value, str) else "—" if value is None else orjson.dumps(value).decode()
+    if re.fullmatch("[0-9a-f]{64}", text):
+        return text[:8]
     return text if len(text) <= 400 else f"{text[:400]}…"
 
 
@@ -78,7 +82,6 @@ def _templates() -> Environment:
         "link": link,
         "languages": LANGUAGES,
         "counting": counting,
-        "is_listing": is_listing,
         "person_key": person_key,
     }
     templates.filters |= {"number": "{:,}".format, "compact": _compact, "amount": amount}

@@ -55,8 +55,6 @@ labels:
   Links and ownership: 关联与股权
   "On {list}": 名单：{list}
   Listed: 名单主体
-  Owner: 股东
-  stake unknown: 比例不详
   Another supplier: 其他供应商
   Named in a document: 文件中提及
   Documents: 文件
@@ -81,7 +79,7 @@ labels:
   Propose approval: 提议通过
   Reject: 拒绝
   "{name} proposes to approve": "{name} 提议通过"
-  "Clears {what} until {day}": 排除“{what}”，有效期至 {day}
+  "{what}: not asked again until {day}": "{what}（{day} 前不再提示）"
   "Also approves:": 一并通过：
   Another reviewer will find it under “To confirm”.: 其他复核员可在“待确认”中看到此提议。
   Remark (optional): 备注（选填）
@@ -130,7 +128,8 @@ labels:
   Not read: 未能读取
   # The overview
   Events in the chart: 图中事件数
-  Decisions by event date: 每日决策（按事件日期）
+  Decisions a day, by event date: 每日决策（按事件日期）
+  Decisions a week, by event date: 每周决策（按事件日期）
   Top rules, and how often people overturn them: 命中最多的规则及人工推翻率
   Cases: 案件数
   Approved, of those a person decided: 人工处理后通过的比例

@@ -1,0 +1,63 @@
+import asyncio
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from pipeline.errors import Refused
+from tests.support.served import ACCOUNT, NEAR, make_app, order
+from vetline.cli import app as vetline
+
+
+def run(*arguments):
+    return CliRunner().invoke(vetline, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def screen(*events):
+    app = make_app()
+    asyncio.run(app.local.screen([json.dumps(event).encode() for event in events]))
+    app.database.close()
+
+
+def shown(id):
+    return json.loads(run("cases", "show", id, "--json"))
+
+
+def test_two_people_clear_a_match_from_the_terminal():
+    screen(order("1", NEAR), order("2", NEAR))
+    assert "WATCHLIST_MATCH" in run("cases", "list")
+    assert "takes two people" in run("cases", "show", "1")
+    assert "not approved yet" in run("cases", "approve", "1", "--reason", "A bakery", "--not-same-party", "--by", "ana")
+    with pytest.raises(Refused, match="somebody else"):
+        run("cases", "confirm", "1", "--by", "ana")
+    assert "APPROVE, revision 2" in run("cases", "confirm", "1", "--by", "ben")
+    assert run("cases", "list", "--json") == ""
+
+
+def test_assign_reject_and_reopen_with_a_document(tmp_path):
+    screen(order("1", amount="6000000"), order("2", amount="7000000", day=9))
+    run("cases", "assign", "1", "ben", "--due", "2031-01-02")
+    assert (shown("1")["assignee"], shown("1")["due"]) == ("ben", "2031-01-02")
+    with pytest.raises(Refused, match="reason"):
+        run("cases", "reject", "1", "--reason", " ")
+    run("cases", "reject", "1", "--reason", "No budget", "--alike")
+    assert shown("2")["status"] == "rejected"
+    (letter := tmp_path / "letter.txt").write_text("董事会已批准此项采购", "gb18030")
+    run("cases", "reopen", "1", "--reason", "New budget", "--document", letter)
+    assert (shown("1")["status"], shown("1")["second_person"]) == ("review", ["rejection"])
+
+
+def test_export_holds_standing_verdicts_and_no_account_number(tmp_path):
+    screen(
+        *(order(str(n), amount="6000000", day=3 * n, text=f"Pay {ACCOUNT}", bank_account=ACCOUNT) for n in (1, 2, 3))
+    )
+    for id in "12":
+        run("cases", "reject", id, "--reason", f"We do not pay {ACCOUNT}", "--by", "ana")
+    run("cases", "reopen", "2", "--reason", "Appeal")
+    run("cases", "export", output := tmp_path / "samples.jsonl")
+    (line,) = output.read_text().splitlines()
+    system, user, assistant = json.loads(line)["messages"]
+    assert [system["role"], user["role"], assistant["role"]] == ["system", "user", "assistant"]
+    assert json.loads(assistant["content"])["decision"] == "REJECT"
+    assert "AMOUNT_OVER_REVIEW_LIMIT" in user["content"]
+    assert ACCOUNT[4:-4] not in line
