@@ -142,5 +142,6 @@ def _id(source: Source, content: dict[str, Any], salt: str) -> str:
     order, supplier = content.get("order", {}), content["supplier"]
     subject = "".join(filter(str.isprintable, order.get("id") or supplier.get("id", "")))[:100]
     version = f"v{order['version']}" if "version" in order else ""
+    cancelled = "cancelled" if content["type"] == "order.cancelled" else ""  # a decision does not name its event's type
     mapped = events.encode({key: value for key, value in content.items() if key != "absent"})
-    return ":".join(filter(None, [source.name, subject, version, digest(mapped + salt.encode())[:16]]))
+    return ":".join(filter(None, [source.name, subject, version, cancelled, digest(mapped + salt.encode())[:16]]))

@@ -1,4 +1,6 @@
 import json
+import re
+import tomllib
 from base64 import b64encode
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -13,7 +15,8 @@ from pipeline.errors import Refused
 from pipeline.sources.mapping import Skipped, map_message
 from pipeline.sources.repeats import as_first_seen
 from streams.messages import text_headers
-from tests.support.source_samples import samples, source
+from tests.support.source_samples import FOLDER, samples, source
+from vetline.settings import Settings
 from vetline.wiring import App
 
 WRITTEN = datetime(2026, 4, 1, tzinfo=UTC)
@@ -53,6 +56,7 @@ def test_debezium_order_samples():
     ]
     assert results[2]["time"] == "2026-03-02T09:15:00+08:00"
     assert results[2]["supplier"]["id"] == "1017"
+    assert results[6]["id"].startswith("erp:PO-7001/10:v1:cancelled:")
     assert (
         results[2]["id"] == results[4]["id"] == "erp:PO-7002/10:v1:5be78b9e531f590c"
     )  # a new hash would screen every order again
@@ -66,6 +70,12 @@ def test_debezium_supplier_samples():
     assert "supplier.address" in old.absent
     assert "supplier.license_no" not in old.absent
     assert mapped({"op": "d", "before": {"vendor_id": 1}}, "vendors") == Skipped("deleted")
+
+
+def test_the_source_in_the_docs_maps_the_same_sample():
+    text = re.search(r"(?s)```toml\n(.*?)```", (FOLDER.parents[1] / "docs/events.md").read_text("utf-8"))[1]
+    (documented,) = Settings(**tomllib.loads(text)).sources
+    assert map_message(documented, samples("erp")[2].value, {}, WRITTEN) == mapped_samples("erp")[2]
 
 
 def test_cloudevents_samples():
@@ -144,10 +154,12 @@ def test_an_amount_changed_without_a_new_version_is_a_new_event():
     assert mapped(change())["id"] != mapped(change("u", ROW, net_amount="MDk="))["id"]
 
 
-def test_a_change_back_to_earlier_values_is_a_new_event():
+@pytest.mark.parametrize("with_before", [True, False])
+def test_a_change_back_to_earlier_values_is_a_new_event(with_before):
     one = json.loads(samples("vendors")[1].value)["after"]
     other = one | {"bank_account": "6200000000009999"}
     steps = [(None, one), (one, other), (other, one), (one, other)]
+    steps = [(before if with_before else None, after) for before, after in steps]
     ids = {
         mapped({"op": "u", "before": before, "after": after}, "vendors", WRITTEN + timedelta(hours=n))["id"]
         for n, (before, after) in enumerate(steps)
