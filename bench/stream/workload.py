@@ -2,13 +2,12 @@
 
 import json
 import random
+import textwrap
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-SYLLABLES = (
-    "bar ken dor lin wick ford ash mer ton vale hal rin cor bel sta mon gra fen ley har wood ston ald bry".split()
-)  # noqa: SIM905
+SYLLABLES = textwrap.wrap("barkendorlinwicforashmertonvalhalrincorbelstamongrafenleyharwodstealdbry", 3)
 TRADES = ("Engineering", "Logistics", "Trading", "Care Services", "Construction", "Print", "Foods", "Electrical")
 FORMS = ("Ltd", "Limited", "GmbH", "LLC", "PLC")
 CITIES, CHINESE_TRADES = (

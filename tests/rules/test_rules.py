@@ -14,8 +14,10 @@ from vetline.cli import app
 
 MINIMAL = """
 rules:
-  - {id: BLACKLIST_NAME_EXACT, type: BLACKLIST, field: supplier_name, operator: IN, value: blacklist_name, action: REJECT, priority: 100}
-  - {id: AMOUNT_OVER_REVIEW_LIMIT, type: THRESHOLD, field: invoice_amount, operator: ">", value: 5000000, action: REVIEW, priority: 90}
+  - {id: BLACKLIST_NAME_EXACT, type: BLACKLIST, field: supplier_name, operator: IN, value: blacklist_name,
+     action: REJECT, priority: 100}
+  - {id: AMOUNT_OVER_REVIEW_LIMIT, type: THRESHOLD, field: invoice_amount, operator: ">", value: 5000000,
+     action: REVIEW, priority: 90}
   - {id: LICENSE_MISSING, type: REQUIRED_FIELD, field: license_no, operator: IS_EMPTY, action: REJECT, priority: 80}
 """
 BIG = "{field: invoice_amount, operator: '>', value: 10}"
