@@ -1,9 +1,20 @@
 """One `[[sources]]` table of the settings."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, AwareDatetime, BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import (
+    AfterValidator,
+    AwareDatetime,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from pipeline.events import Order
 from rules.party import Party
@@ -49,6 +60,7 @@ class Source(Frozen):
     name: str = Field(pattern=r"^[a-z0-9][a-z0-9_-]{0,39}$")
     topic: str = Field(pattern=r"^[A-Za-z0-9._-]{1,249}$")
     format: Literal["json", "debezium", "cloudevents"] = "json"
+    # No default is safe: one end skips orders, and the other screens years of them.
     start: Literal["earliest", "latest"] | dict[NonNegativeInt, NonNegativeInt] | AwareDatetime
     snapshot: Literal["screen", "skip", "baseline"] = "screen"
 
@@ -62,14 +74,13 @@ class Source(Frozen):
     order: dict[str, Pick] = Field(default_factory=dict)
     documents: Pick | None = None
 
-    @model_validator(mode="before")
+    @field_validator("start", mode="wrap")
     @classmethod
-    def _says_where_to_start(cls, given: Any) -> Any:
-        """No default is safe: one end skips orders, and the other screens years of them. Nor is 500 a time."""
-        start = given.get("start") if isinstance(given, dict) else "latest"
-        if start is None or isinstance(start, int | float) or str(start).isdigit():
-            raise ValueError('start must be "earliest", "latest", a time with its zone, or offsets as in {0 = 500}')
-        return given
+    def _one_cause(cls, given: Any, parse: Callable[[Any], Any]) -> Any:
+        if not (isinstance(given, int | float) or str(given).isdigit()):  # an offset would be taken for a time
+            with suppress(ValidationError):
+                return parse(given)
+        raise ValueError('must be "earliest", "latest", a time with its zone, or offsets as in { 0 = 500 }')
 
     @model_validator(mode="after")
     def _makes_events(self) -> Self:

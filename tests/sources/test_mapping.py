@@ -211,8 +211,8 @@ def test_what_cannot_be_mapped_is_refused_with_its_cause(message, changes, cause
         ({"time": None}, "every order on one day"),
         ({"time": {"path": "x", "zone": "Beijing"}}, "time zone"),
         ({"line": {"path": "x", "value": 1}}, "either a path or a value"),
-        ({"start": 500}, "start must be"),
-        ({"start": None}, "start must be"),
+        ({"start": 500}, "a time with its zone"),
+        ({"start": "2026-03-01"}, "a time with its zone"),
     ],
 )
 def test_bad_settings(changes, cause):
