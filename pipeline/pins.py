@@ -95,8 +95,7 @@ class Pins:
         self.engine = lru_cache(16)(lambda key: Engine(RuleSet.model_validate(versioned(blobs.get(key)))))
         self.policy = lru_cache(16)(lambda key: Policy.model_validate(versioned(blobs.get(key))))
         self.list_set = lru_cache(16)(lambda key: ListSet.model_validate(versioned(blobs.get(key))))
-        # Two sets of lists are in use around a change; more would only hold memory.
-        self._watchlists = lru_cache(2)(lambda key: Watchlists([self.watchlist(r) for r in self.list_set(key).lists]))
+        self._watchlists: dict[str, Watchlists] = {}
         self._building = Lock()
 
     def over(self, blobs: Blobs) -> Self:
@@ -110,7 +109,16 @@ class Pins:
 
     def watchlists(self, key: str) -> Watchlists:
         with self._building:
-            return self._watchlists(key)
+            lists = self._watchlists.pop(key, None) or Watchlists([self.watchlist(r) for r in self.list_set(key).lists])
+            for old in list(self._watchlists)[:-1]:  # two sets are in use around a change; more would only hold memory
+                del self._watchlists[old]
+            self._watchlists[key] = lists
+            return lists
+
+    def keep_only(self, lists: str) -> None:
+        with self._building:
+            for other in self._watchlists.keys() - {lists}:
+                del self._watchlists[other]
 
     def watchlist(self, ref: ListRef) -> Watchlist:
         return Watchlist(ref.name, decode_entries(self.blobs.get(ref.snapshot)), ref.policy)

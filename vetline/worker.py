@@ -1,7 +1,6 @@
 """A worker: some or all of the stages in one process."""
 
 import asyncio
-import gc
 import logging
 from collections.abc import Awaitable, Sequence
 from contextlib import suppress
@@ -14,7 +13,6 @@ from pipeline.errors import Refused, Unavailable
 from pipeline.graph import NODES, stage_names
 from pipeline.messages import AUDIT_STAGE, FIRST_STAGE, REPLAY_STAGE
 from pipeline.stages import Stages
-from rules.party import Party
 from streams.faust_app import DRAIN_SECONDS
 from streams.metrics import Metrics
 from streams.patience import Abandoned, persist
@@ -26,6 +24,7 @@ from streams.topics import create_missing
 from vetline import kafka_wiring
 from vetline.operations.gauges import StoreGauges
 from vetline.replay_stage import Replays
+from vetline.warming import keep_warm, warm
 from vetline.wiring import App
 
 SCREENING = ("precheck", "analyze", "recheck")  # the stages that search the lists
@@ -53,6 +52,7 @@ class Worker:
             registry.register(StoreGauges(app))
         self._runners: list[Runner] = []
         self._starting = "starting"
+        self._lists = ""  # the version that is indexed, if any of these stages needs one
 
     def not_ready(self) -> str:
         """Why not, or nothing."""
@@ -81,12 +81,9 @@ class Worker:
     def _load(self) -> None:
         if missing := self._app.missing_lists():
             raise Unavailable(f"required lists are not loaded: {', '.join(missing)}; see `vetline lists add`")
-        pinned = self._app.pins.load(self._app.services.catalog.current())
+        self._app.services.catalog.current()
         if any(name in SCREENING for name in self._names):
-            # Lists are indexed at their first search, which no event should have to wait for.
-            anyone = Party(name="Any Trading Ltd", aliases=("任意贸易有限公司",), license_no="0", phones=("0",))
-            _ = pinned.engine, pinned.watchlists.screen(anyone, self._app.clock().date())
-        gc.freeze()  # or each full collection would stall every stage to walk the indexes
+            self._lists = warm(self._app)
 
     def _parts(self, stop: asyncio.Event) -> list[Awaitable[None]]:
         app, settings = self._app, self._app.settings
@@ -105,7 +102,7 @@ class Worker:
         self._starting = ""
         log.info("running %s", ", ".join(self._names))
         relays = [stages.relay(self.producer, stop)] if AUDIT_STAGE in self._names else []
-        return [*parts, *relays]
+        return [*parts, *relays, *([keep_warm(app, self._lists, stop)] if self._lists else [])]
 
     def _runner(self, stage: Stage) -> Runner:
         self._runners.append(Runner(stage, self._connection, self._topics, self.producer, self._metrics))

@@ -46,9 +46,10 @@ def _waited_in_vain(first: Memory, reviews: Sequence[SupplierReview], order: Rev
     """Whether an order was held only by reviews in flight that all came out clear.
 
     Had they been quicker it would have passed, and a review dated after it would not have revised it.
+    Even so, nothing is released to a supplier that now stands rejected.
     """
     awaited = {each.request_id for each in first.standing.holds if each.status == "in_flight"}
-    if not awaited or len(awaited) < len(first.standing.holds) or first.standing.rejection:
+    if not awaited or len(awaited) < len(first.standing.holds) or standing_of(reviews).rejection:
         return False
     all_clear = all(each.status == "clear" for each in reviews if each.request_id in awaited)
     return all_clear and standing_of(each for each in reviews if each.time <= order.time) == UNRESTRICTED
