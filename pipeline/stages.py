@@ -171,7 +171,7 @@ def owner(message: Incoming) -> Owner:
         data = versioned(message.value)
         if "blob" in data:
             return Owner(str(data["owner"][0]), str(data["owner"][1]), later_run=data["owner"][3] is True)
-        run = {"review": data.get("intake"), "rerun": data}[data["kind"]]
+        run = {"review": data.get("intake", {}), "rerun": data}[data["kind"]]
         return Owner(str(data["request_id"]), str(run["supplier_key"]), later_run="cause" in run)
     except events.InvalidEvent as error:
         return Owner(error.request_id)

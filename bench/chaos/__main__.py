@@ -38,7 +38,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.chaos", description=__doc__)
     parser.add_argument("--seed", type=int, required=True)
     parser.add_argument("--events", type=int, default=Plan.events)
-    parser.add_argument("--faults", nargs="+", choices=FAULTS, default=Plan.faults, help="default: each of them twice")
+    parser.add_argument("--faults", nargs="+", choices=FAULTS, default=Plan.faults, help="by default all")
     given = parser.parse_args()
     if not 100 <= given.events <= 200_000:
         parser.error("--events must be from 100 to 200,000")

@@ -54,7 +54,7 @@ def the_store_holds_each_once(sent: Workload, seen: Evidence) -> Iterator[str]:
     for key, _ in on_topic ^ {(f"{row['chain']}:{row['position']}", row["hash"]) for row in rows}:
         yield f"the audit topic and the store differ on {key}"
     heads: dict[str, tuple[int, str]] = {}
-    revisions = defaultdict(list)
+    revisions: defaultdict[str, list[int]] = defaultdict(list)
     for row in rows:
         if heads.get(row["chain"], (0, "")) != (row["position"] - 1, row["previous"]):
             yield f"the chain breaks before {row['chain']}:{row['position']}"

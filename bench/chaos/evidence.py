@@ -82,7 +82,8 @@ class Witness:
         async with self._clients() as (admin, consumer):
             readers = {topic: group for topic in await admin.list_topics() if (group := _reader(topic))}
             partitions = await _partitions(admin, list(readers))
-            ends, done = await consumer.end_offsets(partitions), {}
+            ends = await consumer.end_offsets(partitions)
+            done: dict[TopicPartition, int] = {}
             for group in set(readers.values()):
                 done |= {at: each.offset for at, each in (await admin.list_consumer_group_offsets(group)).items()}
             waiting = len(self.sql(QUERIES["outbox"]))

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable, Coroutine
 from functools import partial
 from random import Random
 
@@ -14,7 +14,7 @@ from tests.support.scripted_model import HANG, error
 
 STAGES = ("preprocess", "precheck", "analyze", "recheck", "decide", "audit", "sink")
 
-Fault = Callable[[Site, Random], Awaitable[None]]
+Fault = Callable[[Site, Random], Coroutine[None, None, None]]
 
 
 async def kill(stage: str, site: Site, random: Random) -> None:

@@ -32,7 +32,7 @@ TICK = 0.1
 class Plan:
     seed: int
     events: int = 20_000
-    faults: Sequence[str] = (*FAULTS, *FAULTS)  # in an order that the seed gives
+    faults: Sequence[str] = (*FAULTS, *(f"kill-{stage}" for stage in STAGES))  # in an order that the seed gives
     workers: Sequence[Sequence[str]] = tuple((stage,) for stage in STAGES)
     replays: int = 8
     settle_seconds: float = 900
@@ -55,7 +55,7 @@ async def run(plan: Plan, folder: Path, say: Callable[[str], None] = print) -> R
     async with asyncio.timeout(plan.limit_seconds), httpx.AsyncClient(trust_env=False) as http:
         with ExitStack() as stack:
             site = Site(stack, folder, http, plan.program)
-            async with Producer(Connection(site.kafka.address)) as producer:
+            async with Producer(Connection(site.kafka.address), patience=None) as producer:
                 return await _Run(
                     plan, site, producer, lambda text: say(f"{time.monotonic() - began:4.0f} s  {text}")
                 ).go()
@@ -104,7 +104,7 @@ class _Run:
         site, plain = self._site, {each.request_id for each in self._sent.not_needing_model}
 
         async def asked() -> bool:
-            return site.model.in_flight > 0
+            return bool(site.model.in_flight)
 
         async def overtaken() -> bool:
             return plain <= {record.key for record in await self._witness.records(DECISIONS)}

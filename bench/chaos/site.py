@@ -73,7 +73,7 @@ class Site:
         self.postgres, self.model = stack.enter_context(Postgres()), stack.enter_context(ScriptedModel(delay=0.2))
         self.workers: list[Worker] = []
         self.crashes: list[str] = []  # workers that ended though no fault ended them
-        stack.callback(lambda: [worker.kill() for worker in self.workers])
+        stack.callback(self._kill_workers)
         addresses = {"KAFKA": self.kafka.address, "REDIS": self.redis.url, "DATABASE": self.postgres.url}
         own = {f"VETLINE_{name}": value for name, value in (SETTINGS | addresses | {"HOME": str(folder)}).items()}
         # The caller's own settings and proxies must not lead anything off this site.
@@ -112,3 +112,7 @@ class Site:
             return subprocess.run(command, cwd=self.folder, env=env, capture_output=True, text=True, timeout=600)
 
         return await asyncio.to_thread(run)
+
+    def _kill_workers(self) -> None:
+        for worker in self.workers:
+            worker.kill()
