@@ -3,11 +3,12 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 export PATH := $(PATH):$(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vetline/ollama/bin
 
-.PHONY: demo test lint services services-stop chaos
+.PHONY: demo test lint services services-stop chaos bench
 
 demo: .venv/runtime.stamp
 	@rm -rf .demo
-	VETLINE_HOME=.demo $(BIN)/vetline screen examples/suppliers.csv examples/orders.csv examples/events.jsonl --list examples/blacklist.csv
+	VETLINE_HOME=.demo $(BIN)/vetline lists add blacklist examples/blacklist.csv
+	VETLINE_HOME=.demo $(BIN)/vetline screen examples/suppliers.csv examples/orders.csv examples/events.jsonl
 	@echo
 	@echo 'To open the review console: VETLINE_HOME=.demo $(BIN)/vetline serve'
 
@@ -25,6 +26,11 @@ SEEDS ?= 1 2 3
 chaos: .venv/dev.stamp
 	deploy/local/setup.sh
 	@for seed in $(SEEDS); do $(BIN)/python -m bench.chaos --seed $$seed || exit 1; done
+
+bench: .venv/dev.stamp
+	@test -n "$(LIST)" || { echo "Name the folder that holds OFAC's SDN.CSV, ALT.CSV and ADD.CSV: make bench LIST=FOLDER"; exit 2; }
+	deploy/local/setup.sh services
+	$(BIN)/python -m bench.stream "$(LIST)" $(PARTS)
 
 services:
 	@deploy/local/setup.sh services
