@@ -137,6 +137,7 @@ class Backtest:
             self._verdicts.update([(verdict, "old", old), (verdict, "new", new)])
         if old == new and not gained and not lost:
             return None
+        why = [*(after[rule] for rule in gained), *(f"no longer: {before[rule]}" for rule in lost), *after.values(), ""]
         money, order = written(now.prechecked).money, now.event.order
         return Change(
             request_id=then.request_id,
@@ -150,7 +151,7 @@ class Backtest:
             flipped=old != new,
             gained=tuple(gained),
             lost=tuple(lost),
-            why=after[gained[0]] if gained else f"no longer: {before[lost[0]]}" if lost else next(iter(after.values())),
+            why=why[0],
             verdict=verdict,
             missing=tuple(playback.missing.values()),
         )

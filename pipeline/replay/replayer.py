@@ -1,6 +1,7 @@
 """Runs an archived review again, and reports where it first goes another way."""
 
 import asyncio
+import re
 from collections.abc import Callable, Iterator
 from typing import Literal, Self
 
@@ -137,21 +138,26 @@ def _causes(
     if (old := then.nodes.get(node)) and (new := now.nodes.get(node)) and old != new:
         what = "the word lists" if old.partition("+")[0] == new.partition("+")[0] else f"the code of {node}"
         causes.append(f"{what} changed: {node} was version {old} and is now {new}")
-    paths = [f"{each.field}." for each in differences if each.part == node]
-    for each in changes:
-        if each.part == "rules" and any(f".{each.field.partition('.')[0]}{end}" in p for p in paths for end in ".#"):
-            causes.append(_in_words("rule", each))
-    causes += [_in_words("list", each) for each in changes if each.part == "lists" and node != "analyze"]
+    here = [each for each in differences if each.part == node]
+    causes += [_in_words(change) for change in changes if any(_bears_on(change, each) for each in here)]
     if mode == "live" and node == "analyze":
         causes.append("the model answered differently")
     if changes and not causes:
         causes.append(f"the {' and '.join(dict.fromkeys(each.part for each in changes))} changed")
-    unexplained = "no version changed, so the record or this installation was altered: run `vetline audit verify`"
+    unexplained = "no version changed: either the record was altered (run `vetline audit verify`), or the code was"
     return list(dict.fromkeys(causes)) or [unexplained]
 
 
-def _in_words(noun: str, change: Difference) -> str:
-    whole = change.before if change.after is None else change.after if change.before is None else None
+def _bears_on(change: Difference, difference: Difference) -> bool:
+    name = change.field.partition(".")[0]
+    if change.part == "rules":
+        return name in re.split("[.#]", difference.field)
+    told = canonical([difference.before, difference.after])
+    return change.part == "lists" and b'"list":' + canonical(name) in told
+
+
+def _in_words(change: Difference) -> str:
+    noun, whole = change.part.removesuffix("s"), change.after if change.before is None else change.before
     if isinstance(whole, dict) and change.field in (whole.get("id"), whole.get("name")):
         return f"the {noun} {change.field} {'is new' if change.before is None else 'is not in force now'}"
     return f"the {noun} {change.field.partition('.')[0]} changed"

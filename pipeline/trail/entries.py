@@ -36,6 +36,8 @@ class Entry(Frozen):
     def review(self) -> Review:
         if not isinstance(self.message, Review):
             raise NotArchived(f"record {self.record} is a {self.message.kind}, not a review")
+        if not (self.message.parsed and self.message.memory and self.message.prechecked and self.message.outcome):
+            raise Refused(f"record {self.record} is not a whole review; run `vetline audit verify`")
         return self.message
 
     @property

@@ -7,6 +7,8 @@ import pytest
 
 from adapters.sql import archive
 from pipeline.admission import admit
+from pipeline.decisions import Verdict
+from pipeline.messages import AUDIT_STAGE, FIRST_STAGE, Failure, Rerun, addressed
 from tests.support.commands import run
 from tests.support.office import ACCOUNT, order, review
 from tests.support.past import INVOICE, limit, live_through, open_office
@@ -109,6 +111,9 @@ def test_a_changed_export_does_not_verify(exported):
     for changed in changes:
         file.write_text(changed)
         run("audit", "verify", "--file", file, status=1)
+    del data["records"][0]["body"]["message"]["outcome"]
+    file.write_text(json.dumps(data))
+    assert "not a whole review" in run("replay", "--file", file, status=2).err
     file.write_text(json.dumps(data | {"schema_version": 2}))
     assert "upgrade" in run("audit", "verify", "--file", file, status=2).err
 
@@ -122,3 +127,25 @@ def test_a_signed_export_says_what_was_not_checked(database_url, monkeypatch, tm
     run("audit", "verify", "--file", file, status=1)
     monkeypatch.delenv("VETLINE_AUDIT_KEY")
     assert "signatures were not checked" in run("audit", "verify", "--file", file).out
+
+
+def test_failures_appeals_and_runs_that_changed_nothing(past, tmp_path):
+    appeal = Verdict(id="v", request_id="large", replaces=2, decision="REVIEW", by="wen", reason="new papers")
+    rerun = {"schema_version": 1, "kind": "rerun", "cause": "appeal", "request_id": "large", "run_id": "v"}
+    failure = Failure(schema_version=1, kind="failure", run_id="f", request_id="bad", stage="preprocess", cause="NaN")
+    messages = [
+        addressed(FIRST_STAGE, Rerun(**rerun, appeal=appeal, documents=[INVOICE], actor="wen")),
+        addressed(FIRST_STAGE, Rerun(**rerun | {"cause": "lists", "request_id": "small", "run_id": "l"})),
+        addressed(AUDIT_STAGE, failure),
+    ]
+    past.app.store.outbox.put(messages)
+    asyncio.run(past.app.settle())
+    run("audit", "verify")
+    for id, words in {"large": "Revision 3", "small": "the outcome is unchanged", "bad": "INVALID_EVENT"}.items():
+        assert words in run("audit", "show", id).out
+        (tmp_path / id).write_text(run("audit", "export", id).out)
+        run("audit", "verify", "--file", tmp_path / id)
+    assert run("replay", "--file", tmp_path / "large", "--json").json["revision"] == 3
+    assert run("audit", "show", "large", "--event").json["documents"] == []
+    assert "could not be screened" in run("replay", "bad", status=2).err
+    assert len(search("--limit", 3)) == 3 and search("--by", "wen") == ["large"]

@@ -127,7 +127,7 @@ async def test_rebuild_after_compaction(cluster, tmp_path):
     await cluster.command("audit", "verify", "--seal", seal)
     assert sorted(cluster.sql("SELECT * FROM audit_records")) == stored
 
-    forged = originals[0].value.replace(b"APPROVE", b"REJECT")
+    forged = originals[0].value.replace(b"Firm", b"Farm")
     await produce(cluster, Outgoing(topic, b"junk", b"junk"), Outgoing(topic, b"forged", forged))
     empty = tmp_path / "empty"
     assert "restored 12; could not use 2" in (await cluster.command("audit", "rebuild", status=1, home=empty)).stdout
