@@ -1,15 +1,15 @@
 """Groups and topics as the cluster reports them. Nothing here creates or changes one."""
 
-import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from aiokafka import AIOKafkaConsumer, TopicPartition, errors
+from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.admin import AIOKafkaAdminClient
 from aiokafka.admin.config_resource import ConfigResource, ConfigResourceType
 
 from streams.connection import Connection
+from streams.reader import find_coordinator
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ async def groups(connection: Connection, topics_by_group: Mapping[str, Sequence[
         ends = await consumer.end_offsets(partitions) if partitions else {}
         found = {}
         for group, topics in topics_by_group.items():
-            coordinator = await _coordinator(admin, group)
+            coordinator = await find_coordinator(admin, group)
             done = {at: each.offset for at, each in (await admin.list_consumer_group_offsets(group)).items()}
             (reply,) = await admin.describe_consumer_groups([group], coordinator)
             lag = sum(max(0, ends[at] - max(firsts[at], done.get(at, 0))) for at in partitions if at.topic in topics)
@@ -65,14 +65,3 @@ async def _described(admin: Any, names: Sequence[str]) -> dict[str, list[dict[st
     """Asking about a missing topic by name would create it on some clusters."""
     present = sorted(set(names) & set(await admin.list_topics()))
     return {each["topic"]: each["partitions"] for each in await admin.describe_topics(present)} if present else {}
-
-
-async def _coordinator(admin: Any, group: str) -> int:
-    """A new cluster has none until a moment after one is first asked for."""
-    for _ in range(25):
-        try:
-            await admin.list_consumer_group_offsets(group)
-            break
-        except (errors.GroupCoordinatorNotAvailableError, errors.NotCoordinatorForGroupError):
-            await asyncio.sleep(0.2)
-    return int(await admin.find_coordinator(group))

@@ -1,8 +1,10 @@
 """Reading a topic outside any stage, for the command line."""
 
+import asyncio
 from collections.abc import AsyncGenerator, Mapping
+from typing import Any
 
-from aiokafka import AIOKafkaConsumer, TopicPartition
+from aiokafka import AIOKafkaConsumer, TopicPartition, errors
 from aiokafka.admin import AIOKafkaAdminClient
 
 from pipeline.errors import Refused
@@ -54,7 +56,7 @@ async def ends(connection: Connection, topic: str) -> dict[int, int]:
 
 async def committed(connection: Connection, group: str, topic: str) -> dict[int, int]:
     async with connection.open(AIOKafkaAdminClient) as admin:
-        offsets = await admin.list_consumer_group_offsets(group)
+        offsets = await admin.list_consumer_group_offsets(group, await find_coordinator(admin, group))
     return {each.partition: found.offset for each, found in offsets.items() if each.topic == topic}
 
 
@@ -63,3 +65,14 @@ async def commit(connection: Connection, group: str, topic: str, offsets: Mappin
     async with connection.open(AIOKafkaConsumer, group_id=group, enable_auto_commit=False) as consumer:
         consumer.assign(list(by_partition))
         await consumer.commit(by_partition)
+
+
+async def find_coordinator(admin: Any, group: str) -> int:
+    """A new cluster has none until a moment after one is first asked for."""
+    for _ in range(25):
+        try:
+            await admin.list_consumer_group_offsets(group)
+            break
+        except (errors.GroupCoordinatorNotAvailableError, errors.NotCoordinatorForGroupError):
+            await asyncio.sleep(0.2)
+    return int(await admin.find_coordinator(group))
