@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field
 
 from rules.engine.hits import Hit
+from rules.engine.language import EventType
 from rules.values import Frozen, canonical
 
 Answer = Literal["APPROVE", "REVIEW", "REJECT"]
@@ -28,6 +29,8 @@ class Decision(Frozen):
     supplier_id: str | None = None
     supplier_name: str | None = None
     order_id: str | None = None
+    order_version: int | None = None
+    event_type: EventType | None = Field(None, description="Null if the event could not be read.")
     decision: Answer
     risk_score: int
     decided_by: str = SYSTEM

@@ -26,7 +26,6 @@ class Case(Frozen):
     schema_version: Literal[1]
     decision: Decision
     supplier_key: str = ""
-    event_type: EventType | None = None  # None while the event could not be screened
     event_time: datetime
     received: datetime
     verdict: Verdict | None = None
@@ -38,6 +37,11 @@ class Case(Frozen):
     @property
     def request_id(self) -> str:
         return self.decision.request_id
+
+    @property
+    def event_type(self) -> EventType | None:
+        """None while the event could not be screened."""
+        return self.decision.event_type
 
     @property
     def screened_with(self) -> Versions:
