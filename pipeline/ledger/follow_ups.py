@@ -33,7 +33,8 @@ def follow_up(
     ledger.settle({each.case.request_id: status_after(each.case.decision) for each in reviews})
     due: dict[str, tuple[Entered, Cause]] = {}
     for each in batch:
-        if each.revised and isinstance(each.message, Ruling):
+        appealed = isinstance(each.message, Review) and each.message.intake.appeal
+        if each.revised and (appealed or isinstance(each.message, Ruling)):
             due |= dict.fromkeys(_apply_verdict(ledger, each.case), (each, "standing"))
     for each in reviews:
         due |= dict.fromkeys(_affected_orders(ledger, each.case, now - recent), (each, "standing"))
