@@ -7,7 +7,7 @@ from typing import Any
 from uuid import uuid4
 
 from pipeline.cases.people import checked_name, person_key
-from pipeline.cases.policy import clearable, is_alike, second_person_grounds, spelled_out
+from pipeline.cases.policy import clearable, is_alike, second_person_grounds, spelled_out, stands_rejected
 from pipeline.cases.store import Cabinet, Files
 from pipeline.cases.work import MAX_ALSO, Conflict, Ground, Judgement, Proposal, Unknown, Work
 from pipeline.decisions import Clearance, Verdict
@@ -98,7 +98,7 @@ class Desk:
             verdict = Verdict(
                 id=uuid4().hex, request_id=request_id, replaces=revision, decision="REVIEW", by=by, reason=reason
             )
-            was_rejected = work.was_rejected or case.status == "rejected"
+            was_rejected = work.was_rejected or stands_rejected(case)
             due = work.due if case.status in ("review", "held") else None
             files.save(request_id, work.model_copy(update={"was_rejected": was_rejected, "due": due}))
             files.send([_appeal(case, verdict, documents) if documents else _ruling(case, verdict)])

@@ -26,10 +26,14 @@ def is_listing(hit: Hit) -> bool:
     return hit.type in ("BLACKLIST", "OWNERSHIP") or "entry_id" in hit.evidence
 
 
+def stands_rejected(case: Case) -> bool:
+    """A person's rejection counts even after a delisting has sent the case back to the queue."""
+    return case.status == "rejected" or (case.verdict is not None and case.verdict.decision == "REJECT")
+
+
 def second_person_grounds(case: Case, work: Work, standing: Standing) -> Iterator[Ground]:
     """Why one person cannot approve this case. It does not matter whether they would clear anything."""
-    rejected_by_person = case.verdict is not None and case.verdict.decision == "REJECT"
-    if rejected_by_person or work.was_rejected or standing.rejection:
+    if stands_rejected(case) or work.was_rejected or standing.rejection:
         yield "rejection"
     for hit in counting(case):
         if hit.action == "REJECT" or hit.type == "STANDING":

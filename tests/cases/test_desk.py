@@ -186,7 +186,7 @@ async def test_an_approval_without_a_clearance_covers_one_order(team):
     assert await team.send(order("2", NEAR)) == "REVIEW"
 
 
-@pytest.mark.parametrize("change", ["date", "supplier", "programme", "reopened"])
+@pytest.mark.parametrize("change", ["date", "supplier", "programme", "reopened", "appealed"])
 async def test_a_clearance_lapses(team, change):
     await team.send(order("1", NEAR))
     await team.approve_together("1", not_same_party=True, until=team.app.clock().date() + timedelta(10))
@@ -198,6 +198,8 @@ async def test_a_clearance_lapses(team, change):
         put_list(team.app, [replace(listed, listings=(Listing(programme="Fraud"),))])
     elif change == "reopened":
         await team.reopen("1")
+    elif change == "appealed":
+        await team.reopen("1", Document(text="A tip"))
     assert await team.send(order("3", NEAR, country="GB" if change == "supplier" else None)) == "REVIEW"
 
 

@@ -86,6 +86,20 @@ def test_assigning_deciding_alike_cases_and_appealing(served):
     assert ACCOUNT not in page
 
 
+def test_a_proposal_shows_its_terms_even_after_an_alike_case_has_gone(served):
+    served.check(*(order(id, NEAR) for id in "123"))
+    ana = served.session("ana")
+    assert "All 2 cases" in ana.get("/case?id=1").text
+    post(ana, "/case/verdict?id=1", revision="1", decision="APPROVE", reason="A bakery", also=["1 2", "1 3"])
+    post(ana, "/case/verdict?id=3", revision="1", decision="REJECT", reason="Not this one")
+    ben = served.session("ben")
+    page = ben.get("/case?id=1").text
+    assert "PO-2" in page
+    proposal = re.search(r'name="proposal" value="(\w+)"', page)[1]
+    assert "have not taken it" in post(ben, "/case/proposal?id=1", proposal=proposal, answer="confirm").text
+    assert [served.case(id)["status"] for id in "123"] == ["approved", "approved", "rejected"]
+
+
 def test_a_long_document_is_shown_around_its_evidence(served):
     filler = "Nothing of note is agreed in this clause.\n" * 200
     served.check(order("1", text=f"{filler}The middle.\n{filler}销售方：{PARENT}\n{filler}"))

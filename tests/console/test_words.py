@@ -4,6 +4,7 @@ import re
 from importlib.resources import files
 from string import Formatter
 
+from pipeline.messages import AUDIT_STAGE, Failure, addressed
 from pipeline.nodes.reasons import BUILT_IN, reason
 from rules.engine.loading import load_rules, shipped_files
 from rules.lists.entry import Entry, Listing, Name
@@ -108,3 +109,18 @@ def test_every_shipped_and_built_in_reason_is_put_in_chinese():
     assert [(rule, text) for rule, text in said if not re.search("[一-鿿]", text or "") or " the " in text] == []
     assert ("AMOUNT_OVER_REVIEW_LIMIT", "金额 200,000,000 CNY 超过复核限额 5,000,000。") in said
     app.database.close()
+
+
+def test_every_kind_of_case_opens_in_both_languages(served):
+    served.check(*everything_that_fires())
+    failure = Failure(
+        schema_version=1, kind="failure", run_id="1", request_id="bad", stage="preprocess", cause="no type"
+    )
+    served.app.store.outbox.put([addressed(AUDIT_STAGE, failure)])
+    served.check(order("next"))  # which empties the outbox
+    ana = served.session("ana")
+    for id in ("bad", *(event["id"] for event in everything_that_fires())):
+        for language, heading in (("en", "Trail"), ("zh", "审计轨迹")):
+            assert heading in ana.get("/case", params={"id": id, "lang": language}).text, id
+    for path in ("/", "/?status=all", "/overview"):
+        assert ana.get(path).status_code == 200

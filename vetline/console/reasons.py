@@ -42,7 +42,7 @@ def clearances(hits: Iterable[Hit], t: Language) -> dict[str, list[str]]:
     offers: dict[str, list[str]] = {}
     for hit in hits:
         about = next(filter(None, map(hit.evidence.get, ("supplier_name", "stated", "quote", "period"))), "")
-        label = f"{title(hit.rule, t)} · {about[:60]}" if about else title(hit.rule, t)
+        label = f"{title(hit.rule, t)} · {about[:40]}{'…' if about[40:] else ''}" if about else title(hit.rule, t)
         if "listed_name" in hit.evidence and hit.rule != "DELISTED":
             label = t("Not the same party: {name}", name=hit.evidence["listed_name"])
         offers.setdefault(label, []).append(hit.case)

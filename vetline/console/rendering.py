@@ -85,4 +85,5 @@ def _templates() -> Environment:
         "person_key": person_key,
     }
     templates.filters |= {"number": "{:,}".format, "compact": _compact, "amount": amount}
+    templates.tests["about_lists"] = lambda warning: warning.startswith(("NO_LIST", "STALE_LIST"))
     return templates

@@ -94,6 +94,7 @@ labels:
   Reopen: 重新开启
   Unassigned: 未分派
   Assignee: 负责人
+  "To {name}": 负责人：{name}
   Due: 到期日
   Save: 保存
   Assign to me: 分派给我
