@@ -125,8 +125,9 @@ class Runner:
         except Exception as error:
             self._metrics.errors.labels(name).inc()
             if len(messages) > 1:
-                for message in messages:
-                    await self._process([message], progress)
+                middle = len(messages) // 2  # one by one, a single bad message would cost a transaction for each
+                await self._process(messages[:middle], progress)
+                await self._process(messages[middle:], progress)
                 return
             outputs = self._give_up(messages[0], error)
         while outputs:

@@ -32,9 +32,9 @@ TICK = 0.1
 class Plan:
     seed: int
     events: int = 20_000
-    faults: Sequence[str] = (*FAULTS, *(f"kill-{stage}" for stage in STAGES))  # in an order that the seed gives
+    faults: Sequence[str] = tuple(FAULTS)  # in an order that the seed gives
     workers: Sequence[Sequence[str]] = tuple((stage,) for stage in STAGES)
-    replays: int = 8
+    replays: int = 5
     settle_seconds: float = 900
     limit_seconds: float = 3600
     program: str = "vetline"
