@@ -34,6 +34,13 @@ def figures(result: Result) -> dict[str, int]:
     }
 
 
+async def until_terminated(plan: Plan, folder: Path) -> Result:
+    """SIGTERM cancels the run, as Ctrl-C does, so that its servers are ended too."""
+    task = asyncio.create_task(run(plan, folder, partial(print, flush=True)))
+    asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
+    return await task
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.chaos", description=__doc__)
     parser.add_argument("--seed", type=int, required=True)
@@ -43,10 +50,9 @@ def main() -> int:
     if not 100 <= given.events <= 200_000:
         parser.error("--events must be from 100 to 200,000")
     logging.getLogger("aiokafka").setLevel(logging.CRITICAL)  # it reports every lost connection
-    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))  # so that the servers are ended too
     folder = Path(tempfile.mkdtemp(prefix="vetline-chaos-"))
     print(f"Seed {given.seed}. The workers' logs are in {folder}, and stay there if anything goes wrong.", flush=True)
-    result = asyncio.run(run(Plan(given.seed, given.events, given.faults), folder, partial(print, flush=True)))
+    result = asyncio.run(until_terminated(Plan(given.seed, given.events, given.faults), folder))
     for name, figure in figures(result).items():
         print(f"{name:36}{figure:8,}")
     for crash in result.crashes:

@@ -55,6 +55,21 @@ async def test_a_message_that_raises_is_a_dead_letter_and_its_batch_goes_on(rig,
     assert rig.metric("dead_letters_total") == 1
 
 
+async def test_a_message_that_raises_costs_a_large_batch_only_a_few_more_tries(rig):
+    tries = []
+
+    async def handle(messages):
+        tries.append(len(messages))
+        [1 / int(each.value) for each in messages]
+        return await rig.forward(messages)
+
+    await rig.send(numbers(-100, 100))
+    async with rig.running(handle):
+        await rig.until_committed(200)
+    assert list(map(int, await rig.output())) == [number for number in range(-100, 100) if number]
+    assert len(tries) < 40
+
+
 async def test_a_message_that_cannot_be_decoded_is_a_dead_letter(rig):
     async def handle(messages):
         [orjson.loads(each.value) for each in messages]
