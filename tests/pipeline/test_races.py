@@ -11,14 +11,9 @@ from pipeline.messages import AUDIT_STAGE, FIRST_STAGE
 from pipeline.rescreening import rescreen
 from pipeline.stages import Incoming, Stages
 from rules.lists.watchlist import ListPolicy
-from tests.support.office import ACME, entry, grounds, order
+from tests.support.office import ACME, NoCheckpoints, entry, grounds, order
 
 LISTED, OTHER = entry("7", ACME["name"]), entry("1", "Blackmoor Salvage Ltd")
-
-
-class NoCheckpoints:
-    async def keep_first(self, stage, results):
-        return {}
 
 
 class Line:

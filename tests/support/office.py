@@ -51,6 +51,14 @@ def notes(decision):
     return sorted({hit.rule for hit in decision.reasons if hit.action == "NOTE"})
 
 
+class NoCheckpoints:
+    async def keep_first(self, stage, results):
+        return {}
+
+    async def get(self, run_id, stages):
+        return {}
+
+
 class Office:
     def __init__(self, database_url, **settings):
         self.now = NOON + timedelta(days=1)
