@@ -50,11 +50,14 @@ class ListRef(Frozen):
     max_age_days: int | None = None
     url: str = ""
 
+    def age_days(self, today: date) -> int | None:
+        return (today - self.as_of).days if self.as_of else None
+
     def stale_by(self, today: date) -> int | None:
         """Its age in days, if that is past its limit."""
-        if self.as_of is None or self.max_age_days is None:
+        age = self.age_days(today)
+        if age is None or self.max_age_days is None:
             return None
-        age = (today - self.as_of).days
         return age if age > self.max_age_days else None
 
 

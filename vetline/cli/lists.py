@@ -123,7 +123,7 @@ def show(
     elif as_json:
         today = vetline.clock().date()
         for ref in refs:
-            age = {"age_days": (today - ref.as_of).days if ref.as_of else None, "stale": bool(ref.stale_by(today))}
+            age = {"age_days": ref.age_days(today), "stale": bool(ref.stale_by(today))}
             print(orjson.dumps(ref.model_dump(mode="json") | age).decode())
     else:
         print(
@@ -223,7 +223,7 @@ def _finish(vetline: App, by: str) -> None:
 
 def _summary(vetline: App, ref: ListRef) -> str:
     today = vetline.clock().date()
-    age = f"as of {ref.as_of} (age in days: {(today - ref.as_of).days})" if ref.as_of else "undated"
+    age = f"as of {ref.as_of} (age in days: {ref.age_days(today)})" if ref.as_of else "undated"
     stale = f"; STALE, the limit is {ref.max_age_days} days" if ref.stale_by(today) else ""
     return f"{ref.name}: {ref.entries:,} entries, {ref.format}, {_actions(ref.policy)}, {age}{stale}"
 

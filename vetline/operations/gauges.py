@@ -37,7 +37,7 @@ class StoreGauges(Collector):
         yield _by("status", "queue_age_seconds", "The longest wait.", {s: each.oldest_seconds for s, each in queue})
 
         lists = self._app.catalog.lists()
-        ages = {ref.name: (now.date() - ref.as_of).days * DAY for ref in lists if ref.as_of}
+        ages = {ref.name: days * DAY for ref in lists if (days := ref.age_days(now.date())) is not None}
         limits = {ref.name: ref.max_age_days * DAY for ref in lists if ref.max_age_days}
         yield GaugeMetricFamily("vetline_lists", "Lists in force.", len(lists))
         yield _by("list", "list_entries", "Entries of a list.", {ref.name: ref.entries for ref in lists})

@@ -83,7 +83,7 @@ async def status_of(app: App, stuck_after: timedelta) -> Status:
                 name=ref.name,
                 entries=ref.entries,
                 as_of=ref.as_of,
-                age_days=(now.date() - ref.as_of).days if ref.as_of else None,
+                age_days=ref.age_days(now.date()),
                 max_age_days=ref.max_age_days,
             )
             for ref in app.catalog.lists()
