@@ -72,7 +72,7 @@ class Catalog:
             stored = self._stored_lists(key)
             if ref is None and name not in {each.name for each in stored}:
                 raise Refused(f"there is no list named {name!r}")
-            return _list_set([*(each for each in stored if each.name != name), *([ref] if ref else [])])
+            return ListSet.of([*(each for each in stored if each.name != name), *([ref] if ref else [])])
 
         self._change("lists", changed, author, {"list": name, "now": ref.plain() if ref else None})
 
@@ -89,12 +89,10 @@ class Catalog:
                 return
 
     def _pin(self, rules: str | None, lists: str | None, rates: str | None) -> Versions:
-        own = {ref.name for ref in self._own_lists} | {ref.snapshot for ref in self._own_lists}
-        kept = [ref for ref in self._stored_lists(lists) if ref.name not in own and ref.snapshot not in own]
         table = RateTable.model_validate(versioned(self.pins.blobs.get(rates))) if rates else shipped_rates()
         return Versions(
             rules=rules if rules and not self._own_rules else self._put(self._own_rules or self._shipped_rules),
-            lists=self._put(_list_set([*kept, *self._own_lists])),
+            lists=self._put(ListSet.of(self._stored_lists(lists), self._own_lists)),
             settings=self._put(self._policy(table)),
         )
 
@@ -131,7 +129,3 @@ def snapshot(
         max_age_days=max_age_days,
         url=url,
     )
-
-
-def _list_set(refs: Sequence[ListRef]) -> ListSet:
-    return ListSet(schema_version=1, lists=tuple(sorted(refs, key=lambda ref: ref.name)))

@@ -1,5 +1,6 @@
 """Rules, lists and settings, loaded by the hashes that a review pinned when it started."""
 
+from collections.abc import Sequence
 from copy import copy
 from datetime import date, datetime
 from functools import lru_cache
@@ -64,6 +65,13 @@ class ListRef(Frozen):
 class ListSet(Frozen):
     schema_version: Literal[1]
     lists: tuple[ListRef, ...] = ()
+
+    @classmethod
+    def of(cls, refs: Sequence[ListRef], given: Sequence[ListRef] = ()) -> Self:
+        """Sorted, so that equal sets have one hash. A `given` list replaces any with its name or its entries."""
+        taken = {ref.name for ref in given} | {ref.snapshot for ref in given}
+        kept = [ref for ref in refs if not taken & {ref.name, ref.snapshot}]
+        return cls(schema_version=1, lists=tuple(sorted([*kept, *given], key=lambda ref: ref.name)))
 
 
 class Pinned:

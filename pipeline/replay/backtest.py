@@ -160,9 +160,7 @@ class Backtest:
         rules, lists = self._candidate.rules or pinned.rules, pinned.lists
         self._shadow |= {rule.id: rule.shadow for rule in self._pins.engine(rules).rules}
         if given := self._candidate.lists:
-            taken = {ref.name for ref in given} | {ref.snapshot for ref in given}
-            kept = [ref for ref in self._pins.list_set(lists).lists if not taken & {ref.name, ref.snapshot}]
-            both = ListSet(schema_version=1, lists=tuple(sorted([*kept, *given], key=lambda ref: ref.name)))
+            both = ListSet.of(self._pins.list_set(lists).lists, given)
             (lists,) = self._pins.blobs.put([canonical(both.plain())])
         return Versions(rules=rules, lists=lists, settings=pinned.settings)
 
