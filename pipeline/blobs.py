@@ -14,8 +14,17 @@ class Blobs(Protocol):
         """Raises Refused if it is missing or does not match its hash."""
 
 
+def verified(key: str, content: bytes | None) -> bytes:
+    """What a store found under a hash, if that is what was put there."""
+    if content is None:
+        raise Refused(f"stored content {key} is missing")
+    if digest(content) != key:
+        raise Refused(f"stored content {key} has been altered")
+    return content
+
+
 class MemoryBlobs:
-    """Keeps what is put in memory, over whatever is `behind`: for dry runs, backtests and exported files."""
+    """Keeps what is put in memory, over whatever is `behind`: for dry runs and backtests."""
 
     def __init__(self, behind: Blobs | None = None) -> None:
         self.contents: dict[str, bytes] = {}

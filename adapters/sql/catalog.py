@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from adapters.sql.database import Database, for_each, insert, upsert
 from adapters.sql.packing import pack, unpack
 from adapters.sql.schema import blobs, catalog, outbox
-from pipeline.errors import Refused
+from pipeline.blobs import verified
 from pipeline.messages import Outgoing
 from rules.values import digest
 
@@ -29,12 +29,7 @@ class SqlBlobs:
     def get(self, key: str) -> bytes:
         with self._database.read() as connection:
             packed = connection.execute(_BLOB, {"key": key}).scalar()
-        if packed is None:
-            raise Refused(f"stored content {key} is missing")
-        content = unpack(packed)
-        if digest(content) != key:
-            raise Refused(f"stored content {key} has been altered")
-        return content
+        return verified(key, None if packed is None else unpack(packed))
 
 
 class SqlCatalog:

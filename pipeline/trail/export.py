@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import orjson
 from pydantic import ValidationError
 
-from pipeline.blobs import Blobs
+from pipeline.blobs import Blobs, verified
 from pipeline.errors import Refused
 from pipeline.events import explain
 from pipeline.ledger.records import Record, link_hash, record_from
@@ -16,7 +16,7 @@ from pipeline.messages import versioned
 from pipeline.trail.entries import NotArchived, entries_of, event_of, first_review
 from pipeline.trail.proofs import MOST_PROBLEMS, Problem, Verification, broken_step, contents_named, hash_holds
 from pipeline.trail.verify import MALFORMED
-from rules.values import Frozen, canonical, digest
+from rules.values import Frozen, canonical
 
 MAX_EXPORT_BYTES = 2**29
 
@@ -73,11 +73,8 @@ class Export:
         return self.records if request_id == self.file.request_id else []
 
     def get(self, key: str) -> bytes:
-        if key not in self.file.contents:
-            raise Refused(f"stored content {key} is missing")
-        if digest(content := self.file.contents[key].encode()) != key:
-            raise Refused(f"stored content {key} has been altered")
-        return content
+        text = self.file.contents.get(key)
+        return verified(key, None if text is None else text.encode())
 
     def put(self, contents: Sequence[bytes]) -> list[str]:
         raise Refused("an export cannot be added to")
