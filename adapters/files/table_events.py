@@ -1,11 +1,8 @@
 """A table of orders or suppliers as events, each with an id that its content fixes."""
 
-import hashlib
 from collections import Counter
 from pathlib import Path
 from typing import Any
-
-import orjson
 
 from adapters.files import fields
 from adapters.files.columns import Layout, NoHeader, find_layout, meanings
@@ -16,6 +13,7 @@ from adapters.files.source import EventFile, Options, Row, Skipped
 from adapters.files.tables import Sheet, read_sheets
 from pipeline.errors import Refused
 from pipeline.events import encode, validate
+from rules.values import canonical, digest
 
 
 def read_table(path: Path, options: Options) -> EventFile:
@@ -155,4 +153,4 @@ class _EventMaker:
 
 
 def _digest(content: object) -> str:
-    return hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()[:20]
+    return digest(canonical(content))[:20]
