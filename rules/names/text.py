@@ -56,10 +56,16 @@ def _without_look_alikes(text: str) -> str:
 
 
 @cache
-def _simplifier() -> Callable[[str], str]:
+def standard_simplifier() -> Callable[[str], str]:
     import opencc
 
     convert: Callable[[str], str] = opencc.OpenCC("t2s").convert
+    return convert
+
+
+@cache
+def _simplifier() -> Callable[[str], str]:
+    convert = standard_simplifier()
     # OpenCC knows standard traditional characters only; these variants are frequent in company names.
     variants = str.maketrans("葯裏峯羣啓綫衞鉅昇堃", "药里峰群启线卫钜升坤")
     return lambda text: convert(text.encode(errors="ignore").decode().replace("\0", "")).translate(variants)

@@ -1,10 +1,10 @@
 """Chinese addresses, which run from the province down to the room."""
 
 import re
-from collections.abc import Callable
 from functools import cache
 from importlib.resources import files
 
+from rules.names.text import standard_simplifier
 from rules.related.places import Place
 
 _DIGITS = {**{character: value for value, character in enumerate("〇一二三四五六七八九")}, "零": 0, "两": 2}
@@ -27,7 +27,7 @@ _BUILDING = re.compile("大厦|大楼|广场|中心")
 
 
 def parse_chinese(text: str) -> Place | None:
-    rest = re.sub(r"邮编:?|(?<!\d)\d{6}(?!\d)|第", "", _simplifier()(text)).replace("#", "号")
+    rest = re.sub(r"邮编:?|(?<!\d)\d{6}(?!\d)|第", "", standard_simplifier()(text)).replace("#", "号")
     rest = re.sub(r"[\s,、。]", "", re.sub(r"[—–]+|(?<=\d)[\s,、]+(?=\d)", "-", rest))
     province, city, district, rest = _region(re.sub(r"^(?:中华人民共和国|中国(?:\(.{2,3}\))?)", "", rest))
     rest = _NUMERAL.sub(lambda found: _number(found[0]), rest).replace("号号", "号")
@@ -114,11 +114,3 @@ def _known_regions() -> tuple[re.Pattern[str], re.Pattern[str]]:
             f"(?:{'|'.join(sorted(cities, key=lambda name: (-len(name), name)))})(?:市|{no_road}(?!.{{0,6}}自治))"
         ),
     )
-
-
-@cache
-def _simplifier() -> Callable[[str], str]:
-    from opencc import OpenCC
-
-    convert: Callable[[str], str] = OpenCC("t2s").convert
-    return convert
