@@ -1,14 +1,12 @@
 """Each run's first result at each stage, kept for a while in Redis."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 import zstandard
-from redis.asyncio import BlockingConnectionPool, Redis
 from redis.exceptions import RedisError
 
-from pipeline.errors import Refused, Unavailable
+from adapters.redis_client import connect, redis_errors
 
 TIMEOUT_SECONDS = 10
 
@@ -17,13 +15,7 @@ class RedisCheckpoints:
     """Needs Redis 7 or Valkey, for SET with both NX and GET. Use it from one event loop."""
 
     def __init__(self, url: str, prefix: str = "vetline", keep: timedelta = timedelta(hours=1)) -> None:
-        try:
-            pool = BlockingConnectionPool.from_url(
-                url, max_connections=16, socket_timeout=TIMEOUT_SECONDS, socket_connect_timeout=TIMEOUT_SECONDS
-            )
-        except ValueError as error:
-            raise Refused(f"not a Redis address: {error}") from None
-        self._redis = Redis.from_pool(pool)
+        self._redis = connect(url, TIMEOUT_SECONDS)
         self._prefix, self._keep = prefix, keep
         self._packer, self._unpacker = zstandard.ZstdCompressor(level=1), zstandard.ZstdDecompressor()
 
@@ -31,15 +23,15 @@ class RedisCheckpoints:
         batch = self._redis.pipeline(transaction=False)
         for run_id, result in results.items():
             batch.set(self._key(run_id, stage), self._packer.compress(result), ex=self._keep, nx=True, get=True)
-        with _translated():
+        with redis_errors():
             return self._found(list(results), await batch.execute(raise_on_error=False))
 
     async def get(self, run_id: str, stages: Sequence[str]) -> dict[str, bytes]:
-        with _translated():
+        with redis_errors():
             return self._found(stages, await self._redis.mget([self._key(run_id, stage) for stage in stages]))
 
     async def ping(self) -> None:
-        with _translated():
+        with redis_errors():
             await self._redis.execute_command("PING")  # type: ignore[no-untyped-call]
 
     async def close(self) -> None:
@@ -54,12 +46,3 @@ class RedisCheckpoints:
                 raise reply
         pairs = zip(names, replies, strict=True)
         return {name: self._unpacker.decompress(reply) for name, reply in pairs if isinstance(reply, bytes)}
-
-
-@contextmanager
-def _translated() -> Iterator[None]:
-    """Full, read-only or unreachable: none of it is an event's fault."""
-    try:
-        yield
-    except RedisError as error:
-        raise Unavailable(f"Redis: {error}") from error

@@ -5,12 +5,10 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
-from redis.asyncio import BlockingConnectionPool, Redis
-from redis.exceptions import RedisError
 
+from adapters.redis_client import connect, redis_errors
 from adapters.sql.database import Database, upsert
 from adapters.sql.schema import model_replies
-from pipeline.errors import Refused, Unavailable
 
 _TIMEOUT_SECONDS = 15
 _PURGE_EVERY = timedelta(hours=1)
@@ -18,25 +16,17 @@ _PURGE_EVERY = timedelta(hours=1)
 
 class RedisReplies:
     def __init__(self, url: str, prefix: str, keep: timedelta) -> None:
-        waits = dict.fromkeys(("timeout", "socket_timeout", "socket_connect_timeout"), _TIMEOUT_SECONDS)
-        try:
-            self._redis = Redis.from_pool(BlockingConnectionPool.from_url(url, max_connections=16, **waits))
-        except ValueError as error:
-            raise Refused(f"not a Redis address: {error}") from None
+        self._redis = connect(url, _TIMEOUT_SECONDS, _TIMEOUT_SECONDS)
         self._prefix, self._keep = f"{prefix}:reply:", keep
 
     async def get(self, key: str) -> bytes | None:
-        try:
+        with redis_errors():
             reply = await self._redis.get(self._prefix + key)
-        except RedisError as error:
-            raise Unavailable(f"Redis: {error}") from error
         return reply if isinstance(reply, bytes) else None
 
     async def put(self, key: str, reply: bytes) -> None:
-        try:
+        with redis_errors():
             await self._redis.set(self._prefix + key, reply, px=self._keep)
-        except RedisError as error:
-            raise Unavailable(f"Redis: {error}") from error
 
     async def aclose(self) -> None:
         await self._redis.aclose()
