@@ -12,20 +12,15 @@ from adapters.sql.database import Database
 from pipeline.analysis.analyst import ModelAnalyst
 from pipeline.analysis.results import Transcript
 from pipeline.pins import Pinned
-from pipeline.ports import Analyst
 from pipeline.state import Review
 from vetline.settings import Settings
 
 
-def build_analyst(settings: Settings, database: Database, cached: bool = True) -> Analyst | None:
-    """Without `cached` every question goes to the model, as a live replay needs."""
-    return _WiredAnalyst(settings, database, cached) if settings.model.url else None
-
-
-class _WiredAnalyst:
+class WiredAnalyst:
     """Connections belong to an event loop, so they open on the first review and close when that loop ends."""
 
     def __init__(self, settings: Settings, database: Database, cached: bool) -> None:
+        """Without `cached` every question goes to the model, as a live replay needs."""
         self._settings, self._database, self._cached = settings, database, cached
         self._registry = open_registry(settings.model)
         self._open: tuple[ModelAnalyst, asyncio.Task[None]] | None = None

@@ -19,7 +19,7 @@ from pipeline.analysis.prompts import shipped_prompts
 from pipeline.blobs import MemoryBlobs
 from pipeline.catalog import Catalog, snapshot
 from pipeline.pins import ListRef, Pins, Policy
-from pipeline.ports import Services
+from pipeline.ports import Analyst, Services
 from pipeline.rates import RateTable
 from rules.lists.watchlist import default_policy
 from vetline.settings import Settings, load_settings
@@ -64,11 +64,7 @@ class App:
 
     @cached_property
     def services(self) -> Services:
-        analyst = None
-        if self.settings.model.url:
-            from vetline.model_wiring import build_analyst
-
-            analyst = build_analyst(self.settings, self.database)
+        analyst = self._analyst(cached=True)
         recent = timedelta(days=self.settings.recent_days)
         key = self.settings.audit_key.get_secret_value().encode() or None
         return Services(self.store, self.catalog, self.pins, self.clock, recent, key, analyst)
@@ -83,11 +79,7 @@ class App:
     def replayer(self) -> "Replayer":
         from pipeline.replay.replayer import Replayer
 
-        analyst = None
-        if self.settings.model.url:
-            from vetline.model_wiring import build_analyst
-
-            analyst = build_analyst(self.settings, self.database, cached=False)
+        analyst = self._analyst(cached=False)
         # With pins of its own, loading old lists neither evicts today's nor makes a live review wait.
         return Replayer(Pins(self.pins.blobs), lambda: self.catalog.current(), analyst)
 
@@ -104,6 +96,13 @@ class App:
     def missing_lists(self) -> list[str]:
         loaded = {ref.name for ref in self.catalog.lists()}
         return [name for name in self.settings.required_lists if name not in loaded]
+
+    def _analyst(self, cached: bool) -> Analyst | None:
+        if not self.settings.model.url:
+            return None
+        from vetline.model_wiring import WiredAnalyst
+
+        return WiredAnalyst(self.settings, self.database, cached)
 
     def _given_list(self, path: Path) -> ListRef:
         file = read_list(path)
