@@ -27,9 +27,9 @@ def show(
     """Show a request's decisions and every step behind them, or where it stands if it is on its way."""
     from pipeline.pins import Pins
     from pipeline.trail.entries import NotArchived, entries_of, event_of, first_review
-    from vetline.in_flight import progress_of
     from vetline.reports.page import Page
     from vetline.reports.trail import show_trail, trail_values
+    from vetline.trail.in_flight import progress_of
 
     if file:
         exported, progress = flags.read_export(file), None
@@ -159,8 +159,8 @@ def rebuild(
     former_key: Annotated[list[Path] | None, typer.Option(help="A file that holds a key used before.")] = None,
 ) -> None:
     """Copy what the audit store lacks from the audit topic. Exits with 1 if a message could not be used."""
-    from vetline.rebuild import rebuild
     from vetline.reports.page import Page
+    from vetline.trail.rebuild import rebuild
     from vetline.wiring import App
 
     log = Page(stderr=True)

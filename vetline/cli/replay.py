@@ -43,7 +43,7 @@ def replay(
     if (rules or lists) and (mode != "current" or emit):
         raise Refused("--rules and --list go with --mode current, and not with --emit")
     if emit:
-        from vetline.emit import emit_replays
+        from vetline.trail.emit import emit_replays
 
         if start or file or bool(id) == bool(supplier or since or until):
             raise Refused("--emit takes an id, or else --supplier, --since or --until; and neither --from nor --file")

@@ -10,9 +10,9 @@ from pipeline.state import Review, Step
 from pipeline.trail.archive import shadow_hits
 from pipeline.trail.entries import Entry
 from pipeline.trail.masking import Mask, shown
-from vetline.in_flight import Progress
 from vetline.reports.found import summary_of, when
 from vetline.reports.page import STYLES, Page
+from vetline.trail.in_flight import Progress
 
 SHORT = 12  # characters of a hash
 
