@@ -6,12 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from pipeline import events
-from pipeline.archived import Received, receive, restore
 from pipeline.decisions import Versions
 from pipeline.errors import Refused
 from pipeline.ledger.cases import Case
 from pipeline.messages import Repeat, Rerun
 from pipeline.ports import Claim, Services
+from pipeline.received import Received, receive, restore
 from pipeline.state import Intake, Review
 from pipeline.suppliers import Directory, handles_of
 from rules.values import fingerprint

@@ -12,7 +12,6 @@ import orjson
 
 from pipeline import events
 from pipeline.admission import admit, readmit
-from pipeline.archived import receive
 from pipeline.decisions import Decision
 from pipeline.errors import Refused
 from pipeline.graph import NODES, next_stage
@@ -33,6 +32,7 @@ from pipeline.messages import (
     versioned,
 )
 from pipeline.ports import Checkpoints, Services
+from pipeline.received import receive
 from pipeline.state import Review
 from rules.values import canonical, digest, fingerprint
 

@@ -6,10 +6,10 @@ from typing import Literal, get_args
 from pydantic import ValidationError
 
 from pipeline import events
-from pipeline.archived import receive
 from pipeline.decisions import SYSTEM
 from pipeline.errors import Refused
 from pipeline.messages import REPLAY_HEADER, Addressed, Note, ReplayMode, versioned
+from pipeline.received import receive
 from pipeline.replay.replayer import Replayer
 from pipeline.trail.archive import Trails, trail_of
 from pipeline.trail.entries import review_among

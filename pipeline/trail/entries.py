@@ -8,12 +8,12 @@ import orjson
 from pydantic import ValidationError
 
 from pipeline import events
-from pipeline.archived import restore
 from pipeline.blobs import Blobs
 from pipeline.decisions import SYSTEM, Decision
 from pipeline.errors import Refused
 from pipeline.ledger.records import Record
 from pipeline.messages import Message, Note, Ruling, message_from, versioned
+from pipeline.received import restore
 from pipeline.state import Review
 from rules.values import Frozen
 

@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.archived import receive, restore
 from pipeline.blobs import MemoryBlobs
 from pipeline.events import MAX_EVENT_BYTES, InvalidEvent, decode
+from pipeline.received import receive, restore
 from tests.support.office import order
 
 GOOD = json.dumps(order("e-1"))

@@ -12,7 +12,6 @@ from adapters.sql.credentials import Credentials
 from adapters.sql.overview import Overview
 from adapters.sql.queue import Queue
 from pipeline import events
-from pipeline.archived import restore
 from pipeline.cases.desk import Desk
 from pipeline.cases.receipts import receipt
 from pipeline.cases.samples import sample
@@ -21,6 +20,7 @@ from pipeline.decisions import Verdict
 from pipeline.errors import Refused
 from pipeline.events import MAX_DOCUMENTS, MAX_EVENT_BYTES, Document
 from pipeline.messages import ReplayMode
+from pipeline.received import restore
 from pipeline.trail.archive import trail_of
 from pipeline.trail.entries import review_among
 from vetline.wiring import App

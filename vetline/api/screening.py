@@ -8,12 +8,12 @@ from uuid import uuid4
 from adapters.files.attachments import inline_documents
 from pipeline import events
 from pipeline.admission import admit
-from pipeline.archived import receive
 from pipeline.cases.receipts import POLL_SECONDS
 from pipeline.cases.work import Conflict, Unknown
 from pipeline.decisions import Decision
 from pipeline.errors import Refused, Unavailable
 from pipeline.local import dry_run
+from pipeline.received import receive
 from pipeline.state import Review
 from vetline import kafka_wiring
 from vetline.api.backend import Backend
