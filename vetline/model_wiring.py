@@ -5,10 +5,10 @@ from contextlib import AsyncExitStack
 from datetime import timedelta
 
 from adapters.model.caches import RedisReplies, SqlReplies
-from adapters.model.cases import DecidedCases
 from adapters.model.gateway import Gateway
 from adapters.model.registry import open_registry
 from adapters.sql.database import Database
+from adapters.sql.decided_cases import DecidedCases
 from pipeline.analysis.analyst import ModelAnalyst
 from pipeline.analysis.results import Transcript
 from pipeline.pins import Pinned

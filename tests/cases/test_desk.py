@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
-from adapters.model.cases import DecidedCases
+from adapters.sql.decided_cases import DecidedCases
 from adapters.sql.queue import Filter
 from pipeline.cases.receipts import receipt
 from pipeline.cases.work import Conflict, Judgement
