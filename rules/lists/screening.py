@@ -19,7 +19,7 @@ from rules.related.identifiers import identifier_key, mask, registration_key
 from rules.related.traits import in_words, is_link, party_traits
 from rules.values import fingerprint
 
-CACHED = 2**15
+CACHED_PARTIES, CACHED_NAMES = 2**12, 2**17  # a party is large and cheap to screen again; a name is neither
 ADVERSE = ("REJECT", "REVIEW", "UPCOMING")
 
 
@@ -54,8 +54,8 @@ class Watchlists:
         self._lookups = {watchlist.name: Lookup(watchlist) for watchlist in self.lists}
         if len(self._lookups) < len(self.lists):
             raise ValueError("two lists have the same name")
-        self._screened = lru_cache(CACHED)(self._screen)
-        self._searched = lru_cache(CACHED)(self._search)
+        self._screened = lru_cache(CACHED_PARTIES)(self._screen)
+        self._searched = lru_cache(CACHED_NAMES)(self._search)
 
     def screen(self, party: Party, on: date) -> Screening:
         return self._screened(party, on)

@@ -1,5 +1,6 @@
 """How Chinese characters sound and look."""
 
+import os
 from functools import cache, lru_cache
 from itertools import islice, product
 
@@ -14,6 +15,7 @@ def readings(char: str) -> tuple[str, ...]:
     """The character's readings in pinyin, the commonest first. A Latin letter reads as itself."""
     if char.isascii():
         return (char,)
+    os.environ.setdefault("PYPINYIN_NO_PHRASES", "1")  # 50 MB that single characters have no use for
     from pypinyin import lazy_pinyin
 
     found = wordlists.glossary("chinese_polyphones").get(char) or lazy_pinyin(char)
