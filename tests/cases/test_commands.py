@@ -1,16 +1,8 @@
 import asyncio
 import json
 
-import pytest
-from typer.testing import CliRunner
-
-from pipeline.errors import Refused
+from tests.support.commands import run
 from tests.support.served import ACCOUNT, NEAR, make_app, order
-from vetline.cli import app as vetline
-
-
-def run(*arguments):
-    return CliRunner().invoke(vetline, list(map(str, arguments)), catch_exceptions=False).stdout
 
 
 def screen(*events):
@@ -20,26 +12,25 @@ def screen(*events):
 
 
 def shown(id):
-    return json.loads(run("cases", "show", id, "--json"))
+    return run("cases", "show", id, "--json").json
 
 
 def test_two_people_clear_a_match_from_the_terminal():
     screen(order("1", NEAR), order("2", NEAR))
-    assert "WATCHLIST_MATCH" in run("cases", "list")
-    assert "takes two people" in run("cases", "show", "1")
-    assert "not approved yet" in run("cases", "approve", "1", "--reason", "A bakery", "--not-same-party", "--by", "ana")
-    with pytest.raises(Refused, match="somebody else"):
-        run("cases", "confirm", "1", "--by", "ana")
-    assert "APPROVE, revision 2" in run("cases", "confirm", "1", "--by", "ben")
-    assert run("cases", "list", "--json") == ""
+    assert "WATCHLIST_MATCH" in run("cases", "list").out
+    assert "takes two people" in run("cases", "show", "1").out
+    proposed = run("cases", "approve", "1", "--reason", "A bakery", "--not-same-party", "--by", "ana")
+    assert "not approved yet" in proposed.out
+    assert "somebody else" in run("cases", "confirm", "1", "--by", "ana", status=2).err
+    assert "APPROVE, revision 2" in run("cases", "confirm", "1", "--by", "ben").out
+    assert run("cases", "list", "--json").out == ""
 
 
 def test_assign_reject_and_reopen_with_a_document(tmp_path):
     screen(order("1", amount="6000000"), order("2", amount="7000000", day=9))
     run("cases", "assign", "1", "ben", "--due", "2031-01-02")
     assert (shown("1")["assignee"], shown("1")["due"]) == ("ben", "2031-01-02")
-    with pytest.raises(Refused, match="reason"):
-        run("cases", "reject", "1", "--reason", " ")
+    assert run("cases", "reject", "1", "--reason", " ", status=2).err.startswith("reason: ")
     run("cases", "reject", "1", "--reason", "No budget", "--alike")
     assert shown("2")["status"] == "rejected"
     (letter := tmp_path / "letter.txt").write_text("董事会已批准此项采购", "gb18030")

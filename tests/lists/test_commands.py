@@ -1,21 +1,16 @@
 import json
-import os
+import re
 
 import pytest
-from typer.testing import CliRunner
 
-from pipeline.errors import Refused
 from tests.support import list_files as samples
-from vetline.cli import app
+from tests.support.commands import run
 
 FIRMS = [f"{word} Holdings Ltd" for word in ("Vortane", "Kelmira", "Oskerby", "Thandrel", "Quillon", "Orvane")]
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    for name in [name for name in os.environ if name.startswith("VETLINE_")]:
-        monkeypatch.delenv(name)
-    monkeypatch.setenv("VETLINE_HOME", str(tmp_path / "home"))
+def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
@@ -28,12 +23,8 @@ def table(tmp_path):
     return write
 
 
-def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
-
-
 def lines(*arguments):
-    return [json.loads(line) for line in run(*arguments, "--json").stdout.splitlines()]
+    return run(*arguments, "--json").lines
 
 
 def test_match_answers_each_name_from_every_list(table, tmp_path):
@@ -46,10 +37,9 @@ def test_match_answers_each_name_from_every_list(table, tmp_path):
 
 def test_match_uses_the_stored_lists_and_refuses_to_look_in_none(table):
     run("lists", "add", "own", table(FIRMS))
-    assert "own entry" in run("match", FIRMS[0]).stdout
+    assert "own entry" in run("match", FIRMS[0]).out
     run("lists", "remove", "own")
-    with pytest.raises(Refused, match="no list"):
-        run("match", FIRMS[0])
+    assert "no list" in run("match", FIRMS[0], status=2).err
 
 
 def test_a_replacement_keeps_the_policy(tmp_path):
@@ -58,14 +48,14 @@ def test_a_replacement_keeps_the_policy(tmp_path):
     run("lists", "add", "csl", "csl.csv")
     (shown,) = lines("lists", "show")
     assert shown["policy"]["sources"] == {"SDN": "REJECT", "DPL": "REJECT"}
-    assert "REVIEW  SDN / BETA" in run("lists", "show", "csl").stdout
-    with pytest.raises(Refused, match=r"no source 'DLP'.*DPL"):
-        run("lists", "add", "csl", "csl.csv", "--source", "DLP=REJECT")
+    assert "REVIEW  SDN / BETA" in run("lists", "show", "csl").out
+    refused = run("lists", "add", "csl", "csl.csv", "--source", "DLP=REJECT", status=2)
+    assert re.search(r"no source 'DLP'.*DPL", refused.err)
 
 
 def test_an_old_list_is_shown_as_stale(table):
     run("lists", "add", "own", table(FIRMS), "--official", "--as-of", "2020-01-01")
-    assert "STALE" in run("lists", "show").stdout
+    assert "STALE" in run("lists", "show").out
 
 
 def test_update_keeps_the_last_good_edition(table, tmp_path):
@@ -73,19 +63,19 @@ def test_update_keeps_the_last_good_edition(table, tmp_path):
         run("lists", "add", "own", table(FIRMS[:5]), "--url", f"{url}/own.csv")
         table(FIRMS)
         assert [(row["change"], row["name"]) for row in lines("lists", "diff", "own")] == [("added", FIRMS[5])]
-        assert "1 added" in run("lists", "update").stdout
+        assert "1 added" in run("lists", "update").out
         for names, cause in (([], "no entries"), (FIRMS[:2], "shrink from 6 entries to 2")):
             table(names)
-            result = run("lists", "update", "own")
-            assert (result.exit_code, cause in result.stderr, lines("lists", "show")[0]["entries"]) == (1, True, 6)
-        assert run("lists", "update", "--force").exit_code == 0
+            assert cause in run("lists", "update", "own", status=1).err
+            assert lines("lists", "show")[0]["entries"] == 6
+        run("lists", "update", "--force", status=0)
     assert lines("lists", "show")[0]["entries"] == 2
 
 
 def test_an_entry_is_shown_with_its_account_masked(tmp_path):
     (tmp_path / "own.csv").write_text("id,name,bank account\nB-1,Orvane Ltd,6200118820467731")
     run("lists", "add", "own", "own.csv")
-    assert json.loads(run("lists", "show", "own", "B-1").stdout)["accounts"] == ["****7731"]
+    assert run("lists", "show", "own", "B-1").json["accounts"] == ["****7731"]
 
 
 def test_adding_a_list_again_finishes_a_rescreening_that_was_interrupted(table, tmp_path, monkeypatch):
@@ -95,4 +85,4 @@ def test_adding_a_list_again_finishes_a_rescreening_that_was_interrupted(table, 
     with monkeypatch.context() as patch:
         patch.setattr("vetline.cli.lists.rescreen", lambda *_: 0)
         run("lists", "add", "own", table(FIRMS))
-    assert "screened again: 1" in run("lists", "add", "own", table(FIRMS)).stderr
+    assert "screened again: 1" in run("lists", "add", "own", table(FIRMS)).err
