@@ -11,6 +11,7 @@ import typer
 
 from pipeline.errors import Refused
 from vetline.cli import trail_options as flags
+from vetline.reports.data import print_csv, print_json
 
 TABLE_ROWS = 50
 
@@ -25,6 +26,7 @@ def show(
     file: flags.File = None,
 ) -> None:
     """Show a request's decisions and every step behind them, or where it stands if it is on its way."""
+    from adapters.files.audit_files import read_export
     from pipeline.pins import Pins
     from pipeline.trail.entries import NotArchived, entries_of, event_of, first_review
     from vetline.reports.page import Page
@@ -32,7 +34,7 @@ def show(
     from vetline.trail.in_flight import progress_of
 
     if file:
-        exported, progress = flags.read_export(file), None
+        exported, progress = read_export(file), None
         id = id or exported.file.request_id
         entries, pins = entries_of(exported.of_request(id)), Pins(exported)
     elif id:
@@ -46,7 +48,7 @@ def show(
     if event:
         sys.stdout.buffer.write(event_of(first_review(entries), pins.blobs) + b"\n")
     elif as_json:
-        flags.print_json(trail_values(id, entries, progress))
+        print_json(trail_values(id, entries, progress))
     else:
         show_trail(Page(), id, entries, progress, pins)
 
@@ -77,9 +79,9 @@ def search(
     found = map(Found.of, archive.search(flags.existing_app().archive, query, by, shadow))
     if as_json:
         for each in islice(found, limit):
-            flags.print_json(each.model_dump(mode="json"))
+            print_json(each.model_dump(mode="json"))
     elif as_csv:
-        flags.print_csv(chain([Found.model_fields], (each.cells() for each in islice(found, limit))))
+        print_csv(chain([Found.model_fields], (each.cells() for each in islice(found, limit))))
     else:
         show_found(Page(), list(islice(found, limit or TABLE_ROWS)), more=next(found, None) is not None)
 
@@ -95,6 +97,7 @@ def verify(
     as_json: flags.Json = False,
 ) -> None:
     """Check that nothing was edited, removed or reordered. Exits with 1 if something was."""
+    from adapters.files.audit_files import read_export, read_text
     from adapters.sql.snapshot import snapshot
     from pipeline.trail.seals import read_seals
     from pipeline.trail.verify import verify
@@ -103,7 +106,7 @@ def verify(
 
     keys, seals = _keys(former_key), []
     for path in seal or ():
-        text = flags.read_text(path, 2**26)
+        text = read_text(path, 2**26)
         try:
             seals += read_seals(text)
         except Refused as error:
@@ -111,12 +114,12 @@ def verify(
     if file and seals:
         raise Refused("a seal covers whole chains, so it cannot check an export; verify the store with it")
     if file:
-        result = flags.read_export(file).verify(keys)
+        result = read_export(file).verify(keys)
     else:
         with snapshot(flags.existing_app().database) as stored:
             result = verify(stored, keys, seals, records_only)
     if as_json:
-        flags.print_json(result.model_dump(mode="json"))
+        print_json(result.model_dump(mode="json"))
     else:
         show_verification(Page(), result)
     raise typer.Exit(0 if result.intact else 1)
@@ -128,7 +131,7 @@ def seal() -> None:
     from pipeline.trail.seals import seal_of
 
     vetline = flags.existing_app()
-    flags.print_json(seal_of(vetline.archive.heads(), vetline.clock()).plain())
+    print_json(seal_of(vetline.archive.heads(), vetline.clock()).plain())
 
 
 @app.command()
@@ -171,8 +174,9 @@ def rebuild(
 
 
 def _keys(former: list[Path] | None = None) -> list[bytes]:
+    from adapters.files.audit_files import read_text
     from vetline.settings import load_settings
 
     texts = [load_settings().audit_key.get_secret_value()]
-    texts += [flags.read_text(path, 2**12).rstrip("\r\n") for path in former or ()]
+    texts += [read_text(path, 2**12).rstrip("\r\n") for path in former or ()]
     return [text.encode() for text in texts if text]

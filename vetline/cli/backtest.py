@@ -10,6 +10,7 @@ import typer
 
 from vetline.cli import file_options
 from vetline.cli import trail_options as flags
+from vetline.reports.data import print_csv
 
 if TYPE_CHECKING:
     from pipeline.replay.backtest import Backtest, Change
@@ -42,7 +43,7 @@ def backtest(
         if as_json:
             _print_json(test, changes)
         elif as_csv:
-            flags.print_csv(chain([Change.model_fields], map(_cells, changes)))
+            print_csv(chain([Change.model_fields], map(_cells, changes)))
             show_backtest(Page(stderr=True), test.summary(), None)
         else:
             flips = (each for each in changes if each.flipped)

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from vetline.cli import trail_options as flags
+from vetline.reports.data import print_json
 
 app = typer.Typer()
 Name = Annotated[str, typer.Argument(help="A request id, or ID@N for its revision N.")]
@@ -21,6 +22,6 @@ def diff(first: Name, second: Name, as_json: flags.Json = False) -> None:
     vetline = flags.existing_app()
     comparison = compare(vetline.pins, find_review(vetline.archive, first), find_review(vetline.archive, second))
     if as_json:
-        flags.print_json(comparison.model_dump(mode="json"))
+        print_json(comparison.model_dump(mode="json"))
     else:
         show_comparison(Page(), comparison)

@@ -9,6 +9,7 @@ import typer
 from pipeline.errors import Refused
 from vetline.cli import file_options
 from vetline.cli import trail_options as flags
+from vetline.reports.data import print_json
 
 if TYPE_CHECKING:
     from pipeline.replay.replayer import Replayer
@@ -51,7 +52,7 @@ def replay(
         query = Query(supplier.strip(), since=first, before=last, standing=True)
         sent = asyncio.run(emit_replays(flags.existing_app(), id or query, mode))
         if as_json:
-            flags.print_json({"sent": sent})
+            print_json({"sent": sent})
         else:
             print(f"Sent {sent:,} to be replayed. See the results with `vetline audit search --kind replay`.")
         return
@@ -62,7 +63,7 @@ def replay(
     trails, replayer, own_id = _from_file(file) if file else _from_store(rules, lists or [])
     report = asyncio.run(replayer.replay(find_review(trails, id or own_id), mode, start or FIRST_STAGE))
     if as_json:
-        flags.print_json(report.model_dump(mode="json"))
+        print_json(report.model_dump(mode="json"))
     else:
         show_replay(Page(), report)
 
@@ -73,8 +74,9 @@ def _from_store(rules: Path | None, lists: list[Path]) -> tuple["Trails", "Repla
 
 
 def _from_file(path: Path) -> tuple["Trails", "Replayer", str]:
+    from adapters.files.audit_files import read_export
     from pipeline.pins import Pins
     from pipeline.replay.replayer import Replayer
 
-    exported = flags.read_export(path)
+    exported = read_export(path)
     return exported, Replayer(Pins(exported)), exported.file.request_id

@@ -1,18 +1,15 @@
-"""What the commands on the audit trail share."""
+"""The flags that the commands on the audit trail share, and their checks."""
 
-import sys
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import orjson
 import typer
 
 from pipeline.errors import Refused
 
 if TYPE_CHECKING:
-    from pipeline.trail.export import Export
     from vetline.wiring import App
 
 Json = Annotated[bool, typer.Option("--json", help="As JSON.")]
@@ -56,46 +53,3 @@ def _moment(flag: str, text: str, days_on: int) -> datetime | None:
 def one_format(as_json: bool, as_csv: bool) -> None:
     if as_json and as_csv:
         raise Refused("give --json or --csv, not both")
-
-
-def read_text(path: Path, limit: int) -> str:
-    from charset_normalizer import from_bytes
-
-    try:
-        with path.open("rb") as stream:
-            data = stream.read(limit + 1)
-    except OSError as error:
-        raise Refused(f"cannot read {path}: {error.strerror}") from None
-    if len(data) > limit:
-        raise Refused(f"{path} is larger than {limit:,} bytes")
-    # PowerShell's `>` writes UTF-16.
-    if (text := from_bytes(data, cp_isolation=["utf_8", "utf_16"], threshold=1).best()) is None:
-        raise Refused(f"{path} is not text")
-    return str(text)
-
-
-def read_export(path: Path) -> "Export":
-    from pipeline.trail.export import MAX_EXPORT_BYTES, Export
-
-    data = read_text(path, MAX_EXPORT_BYTES).encode()
-    try:
-        return Export.read(data)
-    except Refused as error:
-        raise Refused(f"{path}: {error}") from None
-
-
-def print_json(value: object) -> None:
-    sys.stdout.buffer.write(orjson.dumps(value) + b"\n")
-
-
-def print_csv(rows: Iterable[Iterable[object]]) -> None:
-    """Row by row, in UTF-8 with the mark that Excel needs."""
-    import io
-
-    from adapters.files.output import write_table
-
-    stream = io.TextIOWrapper(sys.stdout.buffer, "utf-8-sig", newline="")
-    try:
-        write_table(stream, map(tuple, rows))
-    finally:
-        stream.detach()
