@@ -96,7 +96,7 @@ class Queue:
                     yield case, *event_from(event)
             after = found[-1][0]
 
-    def _select(self, connection: sa.Connection, wanted: Filter, *columns: Any) -> sa.Select[Any]:
+    def _select(self, connection: sa.Connection, wanted: Filter, *columns: Any) -> Any:
         needs_work = wanted.view == "confirm" or wanted.assignee or wanted.overdue_on
         query = sa.select(*columns).select_from(_WITH_WORK if needs_work else cases)
         if wanted.view in ("open", "review", "held") or wanted.overdue_on:
