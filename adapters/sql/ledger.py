@@ -91,8 +91,9 @@ class SqlLedger(SqlStandings):
         statement = events.update().where(events.c.request_id == request_id).values(body=event_body(source, texts))
         self._connection.execute(statement)
 
-    def waiting(self, supplier: str, rejected_since: datetime) -> list[str]:
-        return list(self._connection.execute(_WAITING, {"supplier": supplier, "since": rejected_since}).scalars())
+    def waiting(self, supplier: str, rejected_since: datetime, with_rejected: bool) -> list[str]:
+        query = _WAITING if with_rejected else _WAITING.where(_case.status != "rejected")
+        return list(self._connection.execute(query, {"supplier": supplier, "since": rejected_since}).scalars())
 
     def approved_after(self, supplier: str, time: datetime, received_since: datetime) -> list[str]:
         values = {"supplier": supplier, "time": time, "since": received_since}

@@ -36,10 +36,11 @@ def follow_up(
         appealed = isinstance(each.message, Review) and each.message.intake.appeal
         if each.revised and (appealed or isinstance(each.message, Ruling)):
             due |= dict.fromkeys(_apply_verdict(ledger, each.case), (each, "standing"))
-    for each in reviews:
-        due |= dict.fromkeys(_affected_orders(ledger, each.case, now - recent), (each, "standing"))
-    suppliers = {each.case.supplier_key for each in batch if isinstance(each.message, Review)}
+    suppliers = {each.case.supplier_key for each in batch}
     statuses, clearances = ledger.reviews(suppliers), ledger.clearances(suppliers)
+    for each in reviews:
+        reviewed = statuses.get(each.case.supplier_key, [])
+        due |= dict.fromkeys(_affected_orders(ledger, each.case, reviewed, now - recent), (each, "standing"))
     for each in batch:
         if isinstance(review := each.message, Review):
             reviewed = statuses.get(review.supplier_key, [])
@@ -81,8 +82,9 @@ def _apply_verdict(ledger: Ledger, case: Case) -> Iterator[str]:
             yield other.request_id
 
 
-def _affected_orders(ledger: Ledger, case: Case, since: datetime) -> Iterator[str]:
-    yield from ledger.waiting(case.supplier_key, since)
+def _affected_orders(ledger: Ledger, case: Case, reviewed: Sequence[SupplierReview], since: datetime) -> Iterator[str]:
+    still_rejected = standing_of(reviewed).rejection is not None  # then no run can change a rejected order
+    yield from ledger.waiting(case.supplier_key, since, with_rejected=not still_rejected)
     if status_after(case.decision) in ("open", "rejected", "rejected_by_person"):
         yield from ledger.approved_after(case.supplier_key, case.event_time, since)
 
@@ -91,6 +93,8 @@ def _standing_moved(review: Review, case: Case, reviewed: Sequence[SupplierRevie
     if case.event_type != "order.placed":
         return False
     memory, now = written(review.memory), standing_of(reviewed)
+    if case.restricted and case.status == "rejected" and now.rejection:
+        return False
     if case.restricted:
         return now != memory.standing or (memory.record is None and bool(reviewed))
     settled = [each for each in (now.rejection, *now.holds) if each and each.status != "in_flight"]

@@ -41,7 +41,7 @@ class Ledger(Standings, Protocol):
     def amend(self, request_id: str, source: str, texts: tuple[str, ...]) -> None:
         """Adds an appeal's documents to the event that later runs start from."""
 
-    def waiting(self, supplier: str, rejected_since: datetime) -> list[str]:
+    def waiting(self, supplier: str, rejected_since: datetime, with_rejected: bool) -> list[str]:
         """Orders that the supplier's standing holds, or has lately rejected."""
 
     def approved_after(self, supplier: str, time: datetime, received_since: datetime) -> list[str]:

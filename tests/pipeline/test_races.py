@@ -11,7 +11,7 @@ from pipeline.messages import AUDIT_STAGE, FIRST_STAGE
 from pipeline.rescreening import rescreen
 from pipeline.stages import Incoming, Stages
 from rules.lists.watchlist import ListPolicy
-from tests.support.office import ACME, NoCheckpoints, entry, grounds, order
+from tests.support.office import ACME, NoCheckpoints, entry, grounds, order, review
 
 LISTED, OTHER = entry("7", ACME["name"]), entry("1", "Blackmoor Salvage Ltd")
 
@@ -131,3 +131,10 @@ async def test_a_clearance_for_a_placeholder_name_does_not_rerun_for_ever(office
     line.change_list(OTHER, entry("2", "Orrery Print Ltd"))
     await line.carry(FIRST_STAGE, *line.take_reruns())
     assert line.take_reruns() == []
+
+
+async def test_a_supplier_rejected_again_does_not_rerun_its_rejected_orders(office, line):
+    await office.publish(LISTED)
+    await office.send(review("first"), order("o"))
+    await line.carry(FIRST_STAGE, arriving(review("second")))
+    assert (office["second"].decision, office["o"].decision, line.take_reruns()) == ("REJECT", "REJECT", [])
