@@ -1,7 +1,6 @@
 """`vetline worker`."""
 
 import asyncio
-import gc
 import logging
 import os
 import signal
@@ -32,7 +31,6 @@ def worker(
     """Run pipeline stages on Kafka until stopped. Creates missing topics."""
     built = Worker(App(), stages or (), REGISTRY)
     log_as_json("warning" if quiet else "info")
-    gc.set_threshold(20_000)  # a batch makes that many objects, and drops them without the collector's help
     status = asyncio.new_event_loop().run_until_complete(_run(built, host, port))
     logging.shutdown()
     os._exit(status)  # a thread may still wait on a server that is down; its work is delivered again
