@@ -5,16 +5,14 @@ from contextlib import contextmanager
 
 import sqlalchemy as sa
 
-from adapters.sql.cases import case_from, load_cases
+from adapters.sql.cases import case_from
 from adapters.sql.catalog import send
 from adapters.sql.claims import SqlClaims
 from adapters.sql.database import Database, among, rows, upsert
-from adapters.sql.history import SqlStandings
+from adapters.sql.history import SqlHistory
 from adapters.sql.schema import case_work, cases, runs
 from pipeline.cases.people import person_key
 from pipeline.cases.work import Work
-from pipeline.history.memory import Standing
-from pipeline.history.standing import standing_of
 from pipeline.ledger.cases import Case
 from pipeline.messages import Outgoing, versioned
 from pipeline.ports import Claim
@@ -38,20 +36,15 @@ class SqlCabinet:
             return SqlClaims(connection).claims([request_id]).get(request_id)
 
 
-class SqlFiles:
-    def __init__(self, connection: sa.Connection) -> None:
-        self._connection = connection
-
-    def cases(self, request_ids: Collection[str]) -> dict[str, Case]:
-        return load_cases(self._connection, request_ids)
+class SqlFiles(SqlClaims):
+    @property
+    def history(self) -> SqlHistory:
+        return SqlHistory(self._connection)
 
     def open_cases(self, supplier: str, limit: int) -> list[Case]:
         query = sa.select(cases.c.body).where(cases.c.supplier == supplier, cases.c.status.in_(("review", "held")))
         found = self._connection.execute(query.order_by(cases.c.event_time, cases.c.request_id).limit(limit))
         return [case_from(body) for body in found.scalars()]
-
-    def standing(self, supplier: str) -> Standing:
-        return standing_of(SqlStandings(self._connection).reviews([supplier]).get(supplier, ()))
 
     def work(self, request_id: str) -> Work:
         return work_from(self._connection.execute(_WORK, {"id": request_id}).scalar())

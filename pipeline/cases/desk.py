@@ -7,9 +7,10 @@ from typing import Any
 from uuid import uuid4
 
 from pipeline.cases.people import checked_name, person_key
-from pipeline.cases.policy import clearable, is_alike, second_person_grounds, spelled_out, stands_rejected
+from pipeline.cases.policy import GROUNDS, clearable, is_alike, second_person_grounds, spelled_out, stands_rejected
+from pipeline.cases.present import present, superseded
 from pipeline.cases.store import Cabinet, Files
-from pipeline.cases.work import MAX_ALSO, Conflict, Ground, Judgement, Proposal, Unknown, Work
+from pipeline.cases.work import MAX_ALSO, Conflict, Ground, Judgement, Proposal, Superseded, Unknown, Work
 from pipeline.decisions import Clearance, Verdict
 from pipeline.errors import Refused
 from pipeline.events import Document
@@ -29,6 +30,7 @@ class Folder:
     grounds: tuple[Ground, ...]  # for a second person
     clearable: dict[str, Hit]
     alike: list[Case]
+    superseded: Superseded | None
 
 
 class Desk:
@@ -40,9 +42,10 @@ class Desk:
     def folder(self, request_id: str) -> Folder:
         with self.cabinet.files() as files:
             case, work = _case(files, request_id), files.work(request_id)
-            alike = [other for other in files.open_cases(case.supplier_key, MAX_ALSO) if is_alike(other, case)]
-            proposal, grounds = work.proposal_for(case.decision.revision), _grounds(files, [case])
-        return Folder(case, work.assignee, self.due(case, work), proposal, grounds, clearable(case), alike)
+            alike = _alike(files, case, files.open_cases(case.supplier_key, MAX_ALSO))
+            proposal, grounds = work.proposal_for(case.decision.revision), _grounds(files, [case], self._clock())
+            later = superseded(files, [case]).get(request_id)
+        return Folder(case, work.assignee, self.due(case, work), proposal, grounds, clearable(case), alike, later)
 
     def due(self, case: Case, work: Work) -> date | None:
         if case.status not in ("review", "held"):
@@ -56,14 +59,14 @@ class Desk:
             case, work = _case(files, request_id, judgement.revision), files.work(request_id)
             _check_move(case, judgement.decision)
             asked, judgement = judgement, spelled_out(judgement, case, now.date())
-            cases = [case, *_alike(files, case, judgement)]
-            grounds = _grounds(files, cases) if judgement.decision == "APPROVE" else ()
+            cases = [case, *_also(files, case, judgement)]
+            grounds = _grounds(files, cases, now) if judgement.decision == "APPROVE" else ()
             if not grounds:
                 return _rule(files, cases, judgement, by)
             if (waiting := work.proposal_for(judgement.revision)) and person_key(waiting.by) != person_key(by):
                 if not _same_terms(waiting.judgement, judgement, asked.until):
                     raise Conflict("proposed", f"{waiting.by} has proposed other terms: confirm or decline those")
-                return _confirm(files, case, waiting, by, judgement.reason)
+                return _confirm(files, case, waiting, by, judgement.reason, now)
             proposal = Proposal(id=uuid4().hex, by=by, at=now, grounds=grounds, judgement=judgement)
             files.save(request_id, work.model_copy(update={"proposal": proposal}))
             files.send([_note(case, "proposal", by, proposal=proposal.id, **judgement.plain())])
@@ -75,7 +78,7 @@ class Desk:
             case, proposal = _proposed(files, request_id, proposal_id)
             if person_key(proposal.by) == person_key(by):
                 raise Conflict("same_person", "you proposed this approval, so somebody else must confirm it")
-            return _confirm(files, case, proposal, by, reason)
+            return _confirm(files, case, proposal, by, reason, self._clock())
 
     def decline(self, request_id: str, proposal_id: str, by: str, reason: str = "") -> None:
         """Anybody may, its author included. The case stays as it was."""
@@ -130,16 +133,23 @@ def _check_move(case: Case, decision: str) -> None:
         raise Conflict("never_screened", "this event was never screened; send it again, corrected")
 
 
-def _alike(files: Files, case: Case, judgement: Judgement) -> list[Case]:
+def _alike(files: Files, case: Case, others: Sequence[Case]) -> list[Case]:
+    """An amended or cancelled order goes only with others that are, or it would be approved unseen."""
+    alike = [other for other in others if is_alike(other, case)]
+    later = superseded(files, [case, *alike])
+    return [other for other in alike if (other.request_id in later) == (case.request_id in later)]
+
+
+def _also(files: Files, case: Case, judgement: Judgement) -> list[Case]:
     others = [_case(files, request_id, revision) for request_id, revision in judgement.also.items()]
-    if unlike := [other.request_id for other in others if not is_alike(other, case)]:
-        raise Refused(f"{unlike[0]} is not an open case of this supplier with the same reasons")
+    if unlike := judgement.also.keys() - {other.request_id for other in _alike(files, case, others)}:
+        raise Refused(f"{min(unlike)} is not an open case of this supplier with the same reasons, or its order changed")
     return others
 
 
-def _grounds(files: Files, cases: Sequence[Case]) -> tuple[Ground, ...]:
-    standing = files.standing(cases[0].supplier_key)
-    found = (each for case in cases for each in second_person_grounds(case, files.work(case.request_id), standing))
+def _grounds(files: Files, cases: Sequence[Case], now: datetime) -> tuple[Ground, ...]:
+    facts = present(files, cases, now.date())
+    found = (each for case in cases for each in second_person_grounds(case, files.work(case.request_id), facts))
     return tuple(dict.fromkeys(found))
 
 
@@ -160,8 +170,10 @@ def _close(files: Files, case: Case, proposal: Proposal, subject: str, by: str, 
     files.send([_note(case, subject, by, proposal=proposal.id, reason=reason)])
 
 
-def _confirm(files: Files, case: Case, proposal: Proposal, by: str, reason: str) -> list[Verdict]:
+def _confirm(files: Files, case: Case, proposal: Proposal, by: str, reason: str, now: datetime) -> list[Verdict]:
     """An alike case that was revised meanwhile loses in the ledger, and the receipt says so."""
+    if new := [GROUNDS[each] for each in _grounds(files, [case], now) if each not in proposal.grounds]:
+        raise Conflict("stale", f"things have changed since this was proposed, and now {new[0]}: decline it first")
     _close(files, case, proposal, "proposal_confirmed", by, reason)
     cases = [case, *files.cases(proposal.judgement.also).values()]
     return _rule(files, cases, proposal.judgement, proposal.by, confirmed_by=by)

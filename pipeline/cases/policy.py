@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from pipeline.cases.present import Present
 from pipeline.cases.work import Ground, Judgement, Work
 from pipeline.errors import Refused
-from pipeline.history.memory import ACCOUNT, Standing
+from pipeline.history.memory import ACCOUNT
 from pipeline.ledger.cases import Case
 from rules.engine.hits import Hit
 
@@ -31,11 +32,16 @@ def stands_rejected(case: Case) -> bool:
     return case.status == "rejected" or (case.verdict is not None and case.verdict.decision == "REJECT")
 
 
-def second_person_grounds(case: Case, work: Work, standing: Standing) -> Iterator[Ground]:
+def second_person_grounds(case: Case, work: Work, now: Present) -> Iterator[Ground]:
     """Why one person cannot approve this case. It does not matter whether they would clear anything."""
-    if stands_rejected(case) or work.was_rejected or standing.rejection:
+    if stands_rejected(case) or work.was_rejected or now.standing.rejection:
         yield "rejection"
-    for hit in counting(case):
+    if case.event_type == "order.placed" and any(hold.status == "open" for hold in now.standing.holds):
+        yield "hold"
+    if case.request_id in now.unconfirmed:
+        yield "bank"
+    lapsed = [hit for hit in case.decision.reasons if "cleared_by" in hit.evidence and hit.case not in now.cleared]
+    for hit in (*counting(case), *lapsed):
         if hit.action == "REJECT" or hit.type == "STANDING":
             yield "rejection"
         if is_listing(hit):

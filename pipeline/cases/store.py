@@ -5,19 +5,23 @@ from contextlib import AbstractContextManager
 from typing import Protocol
 
 from pipeline.cases.work import Work
-from pipeline.history.memory import Standing
+from pipeline.history.store import History
 from pipeline.ledger.cases import Case
 from pipeline.messages import Outgoing
+from pipeline.ports import Claim
 
 
 class Files(Protocol):
     """One transaction."""
 
+    @property
+    def history(self) -> History: ...
+
+    def claims(self, request_ids: Collection[str]) -> dict[str, Claim]: ...
+
     def cases(self, request_ids: Collection[str]) -> dict[str, Case]: ...
 
     def open_cases(self, supplier: str, limit: int) -> list[Case]: ...
-
-    def standing(self, supplier: str) -> Standing: ...
 
     def work(self, request_id: str) -> Work: ...
 

@@ -38,6 +38,18 @@ def test_assign_reject_and_reopen_with_a_document(tmp_path):
     assert (shown("1")["status"], shown("1")["second_person"]) == ("review", ["rejection"])
 
 
+def test_an_amended_or_cancelled_order_says_so_and_rides_on_no_live_one():
+    amended, cancelled = order("4", day=20), order("5", day=20) | {"type": "order.cancelled"}
+    amended["order"] |= {"id": "PO-1", "version": 2}
+    cancelled["order"]["id"] = "PO-2"
+    screen(*(order(str(n), amount="6000000", day=3 * n) for n in (1, 2, 3)), amended, cancelled)
+    later = [{"version": 2, "cancelled": False}, {"version": 1, "cancelled": True}, None, None, None]
+    assert [shown(id)["superseded"] for id in "12345"] == later
+    assert (shown("1")["alike"], shown("3")["alike"]) == ({"2": 1}, {})
+    assert "amended, to version 2" in run("cases", "show", "1").out
+    assert "since been cancelled" in run("cases", "reject", "2", "--reason", "Gone").out
+
+
 def test_export_holds_standing_verdicts_and_no_account_number(tmp_path):
     screen(
         *(order(str(n), amount="6000000", day=3 * n, text=f"Pay {ACCOUNT}", bank_account=ACCOUNT) for n in (1, 2, 3))

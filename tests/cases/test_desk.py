@@ -129,6 +129,38 @@ async def test_approving_another_review_does_not_let_one_person_lift_a_rejection
     assert (await team.decide("2")).status == "awaiting_confirmation"
 
 
+async def test_one_person_cannot_confirm_an_account_that_a_baseline_only_noted(team):
+    await team.send(review("0", bank_account=ACCOUNT), review("1", bank_account=OTHER_ACCOUNT) | {"baseline": True})
+    await team.reopen("1")
+    assert (await team.decide("1")).proposal.grounds == ("bank",)
+
+
+@pytest.mark.parametrize(("ground", "name", "account"), [("watchlist", NEAR, ACCOUNT), ("bank", CLEAN, OTHER_ACCOUNT)])
+async def test_what_two_people_allowed_and_then_took_back_takes_two_again(team, ground, name, account):
+    await team.send(order("0", name, bank_account=ACCOUNT), order("1", name, bank_account=account))
+    await team.approve_together("1", not_same_party=name == NEAR)
+    await team.send(order("2", name, LARGE, day=9, bank_account=account))
+    assert team.backend.desk.folder("2").grounds == ()
+    await team.decide("1", decision="REJECT")
+    assert (await team.decide("2")).proposal.grounds == (ground,)
+
+
+async def test_an_order_older_than_its_suppliers_open_review_takes_two(team):
+    await team.send(order("1", amount=LARGE), review("2", phones=[PHONE]) | {"time": "2026-03-09T09:00:00Z"})
+    assert (await team.decide("1")).proposal.grounds == ("hold",)
+
+
+async def test_a_proposal_cannot_be_confirmed_over_a_rejection_that_came_after_it(team):
+    await team.send(review("0", bank_account=ACCOUNT) | {"time": "2026-03-09T09:00:00Z"})
+    await team.send(order("1", bank_account=OTHER_ACCOUNT))
+    proposal = (await team.decide("1")).proposal
+    await team.decide("0", decision="REJECT")
+    with pytest.raises(Conflict, match="overturns a rejection"):
+        await team.backend.confirm("1", proposal.id, "ben", "")
+    await team.backend.decline("1", proposal.id, "ben", "")
+    assert (await team.approve_together("1")).decision.decision == "APPROVE"
+
+
 @pytest.mark.parametrize("name", ["ana", " ANA ", "ａｎａ", "a.na"])
 async def test_nobody_confirms_their_own_proposal(team, name):
     await team.send(order("1", NEAR))

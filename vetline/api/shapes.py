@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 
 from adapters.files.attachments import inline_documents
 from pipeline.cases.desk import Desk, Folder
-from pipeline.cases.work import Asked, Ground, Proposal, Reason, Revision, Work
+from pipeline.cases.work import Asked, Ground, Proposal, Reason, Revision, Superseded, Work
 from pipeline.decisions import Answer, Decision, ModelStatus
 from pipeline.events import MAX_DOCUMENTS, Document
 from pipeline.ledger.cases import Case, Status
@@ -27,7 +27,9 @@ class Pending(Frozen):
 
     @classmethod
     def of(cls, request_id: str) -> Self:
-        return cls(request_id=request_id, poll=f"/api/v1/decisions/{quote(request_id, safe='')}")
+        # Clients take a bare "." or ".." for a step in the path.
+        segment = quote(request_id, safe="") if request_id.strip(".") else "%2E" * len(request_id)
+        return cls(request_id=request_id, poll=f"/api/v1/decisions/{segment}")
 
 
 class Trial(Frozen):
@@ -64,6 +66,7 @@ class CaseDetail(CaseSummary):
     second_person: tuple[Ground, ...] = Field(description="Why an approval would take two people.")
     clearable: tuple[str, ...] = Field(description="What a verdict's `clears` may name.")
     alike: dict[str, int] = Field(description="What a verdict's `also` may name.")
+    superseded: Superseded | None = Field(description="Set if the order has been amended or cancelled since.")
 
     @classmethod
     def of(cls, folder: Folder) -> Self:
@@ -75,6 +78,7 @@ class CaseDetail(CaseSummary):
             second_person=folder.grounds,
             clearable=tuple(folder.clearable),
             alike={other.request_id: other.decision.revision for other in folder.alike},
+            superseded=folder.superseded,
         )
 
 

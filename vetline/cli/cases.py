@@ -1,6 +1,7 @@
 """`vetline cases`: the reviewer's work, from a terminal."""
 
 import asyncio
+import shlex
 from collections.abc import Awaitable
 from datetime import datetime
 from pathlib import Path
@@ -14,7 +15,7 @@ from adapters.files.attachments import MAX_ATTACHMENT_BYTES, read_document
 from adapters.files.content import read_bytes
 from adapters.sql.queue import Filter, View
 from pipeline.cases.policy import GROUNDS, counting
-from pipeline.cases.work import Judgement, Proposal, Reason, Receipt
+from pipeline.cases.work import Judgement, Proposal, Reason, Receipt, Superseded
 from pipeline.errors import Refused
 from vetline.api.backend import Backend
 from vetline.api.shapes import CaseDetail, CaseSummary
@@ -76,9 +77,11 @@ def show(request_id: Id, as_json: Json = False) -> None:
         return
     now = folder.case.decision
     page.line((now.supplier_name or now.supplier_id or request_id, "bold"), f"  {now.order_id or ''}")
-    page.line((now.decision, STYLES[now.decision]), f" by {now.decided_by}, score {now.risk_score}")
+    people = " and ".join([now.decided_by, *filter(None, (hit.evidence.get("confirmed_by") for hit in now.reasons))])
+    page.line((now.decision, STYLES[now.decision]), f" by {people}, score {now.risk_score}")
     due = f", due {folder.due}" if folder.due else ""
     page.line(f"Revision {now.revision}, assigned to {folder.assignee or 'nobody'}{due}")
+    _show_superseded(page, folder.superseded)
     page.heading("Reasons")
     for hit in now.reasons:
         page.line("  ", (hit.action, STYLES[hit.action]), f" {hit.rule}: {hit.message}")
@@ -91,7 +94,7 @@ def show(request_id: Id, as_json: Json = False) -> None:
     if folder.alike:
         page.heading(f"With the same reasons (--alike): {some(each.request_id for each in folder.alike)}")
     if folder.proposal:
-        _show_proposal(page, folder.proposal)
+        _show_proposal(page, request_id, folder.proposal)
     elif folder.grounds and now.decision != "APPROVE":
         page.heading(f"Approving takes two people: {'; '.join(GROUNDS[each] for each in folder.grounds)}.")
 
@@ -186,6 +189,7 @@ def export(
 def _decide(request_id: str, revision: int | None, alike: bool, by: str | None, **terms: Any) -> None:
     backend = Backend(App())
     now = CaseDetail.of(backend.desk.folder(request_id))
+    _show_superseded(Page(), now.superseded)
     terms |= {"revision": now.decision.revision if revision is None else revision, "also": now.alike if alike else {}}
     _report(request_id, _run(backend, backend.decide(request_id, _valid(Judgement, terms), author(by))))
 
@@ -220,13 +224,19 @@ def _report(request_id: str, receipt: Receipt) -> None:
         page.line(f"{request_id}: ", (now.decision, STYLES[now.decision]), f", revision {now.revision}")
     elif receipt.proposal:
         page.line(f"{request_id} is not approved yet.")
-        _show_proposal(page, receipt.proposal)
+        _show_proposal(page, request_id, receipt.proposal)
     else:
         page.line(f"{request_id}: the verdict is stored and has yet to take effect. Check with `vetline cases show`.")
     page.table(receipt.also.items())
 
 
-def _show_proposal(page: Page, proposal: Proposal) -> None:
+def _show_superseded(page: Page, later: Superseded | None) -> None:
+    if later:
+        how = "cancelled" if later.cancelled else f"amended, to version {later.version}"
+        page.line((f"This order has since been {how}. A verdict here covers only the earlier event.", "bold yellow"))
+
+
+def _show_proposal(page: Page, request_id: str, proposal: Proposal) -> None:
     terms = proposal.judgement
     page.heading(f"{proposal.by} proposes to approve: {terms.reason}")
     if terms.clears:
@@ -234,4 +244,4 @@ def _show_proposal(page: Page, proposal: Proposal) -> None:
     if terms.also:
         page.line(f"  It also approves {some(terms.also, len(terms.also))}")
     page.line(f"  A second person must confirm, since {' and '.join(GROUNDS[each] for each in proposal.grounds)}:")
-    page.line(f"  vetline cases confirm ID --proposal {proposal.id}")
+    page.line(f"  vetline cases confirm {shlex.quote(request_id)} --proposal {proposal.id}")
