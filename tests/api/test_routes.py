@@ -2,11 +2,14 @@ import base64
 import json
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event
+from time import monotonic, sleep
 
 import pytest
 
 from tests.support.scripted_model import ScriptedModel, findings
 from tests.support.served import ACCOUNT, BLOCKED, NEAR, PARENT, make_app, order, put_list, serving
+from vetline import warming
+from vetline.api.shapes import Pending
 
 CHECK = "/api/v1/risk/check"
 
@@ -24,6 +27,26 @@ def test_check_gives_the_decision_and_gives_it_again(served):
     assert served.erp.get("/api/v1/decisions/a%2Fb%20%3F").json() == answer
     assert error_of(served.erp.post(CHECK, json=order("a/b ?"))) == (409, "id_taken")
     assert 'vetline_http_requests_total{route="check",status="409"} 1.0' in served.ida.get("/metrics").text
+
+
+def test_an_odd_id_can_be_polled_and_a_body_is_json_whatever_it_is_called(served):
+    terms = json.dumps({"revision": 1, "decision": "REJECT", "reason": "没有预算"})
+    for id in ("..", "a\nb", "单号/verdict"):
+        served.check(order(id, amount="6000000"))
+        poll, form = Pending.of(id).poll, {"content-type": "application/x-www-form-urlencoded"}
+        served.ana.post(poll.replace("decisions", "cases") + "/verdict", content=terms, headers=form)
+        assert served.erp.get(poll).json()["data"]["decision"] == "REJECT"
+
+
+def test_the_server_indexes_the_lists_in_force_and_lets_go_of_others(monkeypatch):
+    monkeypatch.setattr(warming, "CHECK_SECONDS", 0.01)
+    with serving(app := make_app()):
+        assert list(app.pins._watchlists) == [app.catalog.current().lists]
+        put_list(app, [])
+        deadline = monotonic() + 60
+        while list(app.pins._watchlists) != [app.catalog.current().lists]:
+            assert monotonic() < deadline
+            sleep(0.01)
 
 
 def test_check_assigns_an_id_keeps_decimals_and_reads_attachments(served):
@@ -64,25 +87,33 @@ def test_a_missing_list_or_a_broken_database_is_a_503():
         assert served.anonymous.get("/healthz").status_code == 200
 
 
-def test_a_slow_model_holds_up_no_other_request():
-    asked, release = Event(), Event()
+@pytest.mark.parametrize("appeal", [False, True])
+def test_a_slow_model_holds_up_no_other_request(appeal):
+    asked, release, answered = Event(), Event(), Event()
 
     def slowly(_):
         asked.set()
-        release.wait(60)
+        release.wait(30)
+        answered.set()
         return findings()
 
     with ScriptedModel() as model, serving(make_app(model={"url": model.url, "name": "scripted"})) as served:
         model.answers["extract"] = slowly
         with ThreadPoolExecutor() as pool:
-            slow = pool.submit(served.root.post, CHECK, json=order("1", text="An invoice"))
+            if appeal:
+                served.check(order("1"))
+                terms = {"revision": 1, "reason": "A tip", "documents": [{"text": "A letter"}]}
+                slow = pool.submit(served.root.post, "/api/v1/cases/1/reopen", json=terms)
+            else:
+                slow = pool.submit(served.root.post, CHECK, json=order("1", text="An invoice"))
             try:
                 assert asked.wait(60)
                 assert served.check(order("2", "Quillfern Ltd"))["decision"] == "APPROVE"
-                assert served.erp.get("/api/v1/decisions/1").status_code == 202
+                assert served.erp.get("/api/v1/decisions/1").status_code == (200 if appeal else 202)
+                assert not answered.is_set()
             finally:
                 release.set()
-            assert slow.result().json()["data"]["model"] == "ok"
+            assert appeal or slow.result().json()["data"]["model"] == "ok"
 
 
 def test_a_case_from_proposal_to_trail(served):

@@ -13,7 +13,7 @@ from vetline.api.decision_routes import RequestId
 from vetline.api.replies import Reply
 from vetline.api.shapes import Answering, Appeal, Assignment, CaseDetail, CasePage, CaseSummary, VerdictStatus
 
-_CASE = "/cases/{request_id:path}"
+_CASE = "/cases/{request_id:id}"
 _ACCEPTED: dict[int | str, dict[str, Any]] = {
     202: {"model": Reply[Receipt], "description": "It waits for a second person, or for the workers"}
 }

@@ -4,6 +4,7 @@ import asyncio
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Query, Request, Response
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from pipeline import events
 from pipeline.decisions import Decision
@@ -16,6 +17,12 @@ from vetline.api.access import Reader, Reviewer, Screener, Services, Submitter
 from vetline.api.replies import Reply
 from vetline.api.shapes import Pending, Trail, Trial
 
+
+class _AnyId(PathConvertor):
+    regex = "(?s:.+)"  # with slashes and line breaks
+
+
+register_url_convertor("id", _AnyId())
 RequestId = Annotated[str, Path(min_length=1, max_length=200, pattern=r"^[^\x00]*$")]
 
 # The body is read as bytes, so that amounts stay decimals and unknown fields reach the archive.
@@ -38,20 +45,20 @@ async def dry_run(request: Request, _: Reviewer, screener: Screener) -> Reply[Tr
     return Reply(data=Trial(**written(review.outcome).model_dump(exclude={"row"})))
 
 
-@router.get("/decisions/{request_id:path}", responses=_ACCEPTED)
+@router.get("/decisions/{request_id:id}", responses=_ACCEPTED)
 def decision(request_id: RequestId, response: Response, screener: Screener) -> Reply[Decision | Pending]:
     """The current decision."""
     return _decided(response, request_id, screener.decision(request_id))
 
 
-@router.get("/audit/{request_id:path}")
+@router.get("/audit/{request_id:id}")
 def audit(request_id: RequestId, _: Reader, backend: Services) -> Reply[Trail]:
     """Every record about the event, oldest first, with account and personal ID numbers masked."""
     entries = trail_of(backend.app.archive, request_id)
     return Reply(data=Trail(request_id=request_id, entries=[shown(entry) for entry in entries]))
 
 
-@router.post("/replay/{request_id:path}")
+@router.post("/replay/{request_id:id}")
 async def replay(
     request_id: RequestId,
     _: Reader,

@@ -33,7 +33,7 @@ HEADERS = {
 
 def is_api(path: str) -> bool:
     """The API takes tokens and never a cookie, so that no other site can use a browser's session on it."""
-    return path.startswith("/api/") or path in ("/metrics", "/openapi.json", *HEALTH)
+    return path.startswith("/api/") or path in ("/api", "/metrics", "/openapi.json", *HEALTH)
 
 
 class Gate:
@@ -86,6 +86,8 @@ class Gate:
             raise HTTPException(429, "too many requests", {"Retry-After": str(math.ceil(wait))})
         if holder is None and path != SIGN_IN:
             raise HTTPException(401, "send a valid token: Authorization: Bearer …", {"WWW-Authenticate": "Bearer"})
+        if is_api(path):  # it takes only JSON, which `curl -d` calls a form
+            MutableHeaders(scope=request.scope)["content-type"] = "application/json"
         return limited(request, self._backend.settings.max_body_bytes if holder else ANONYMOUS_BYTES)
 
     async def _identify(self, request: Request) -> Holder | None:

@@ -20,31 +20,24 @@ from vetline.api.backend import Backend
 
 # One key for every event, so that a supplier's events keep their order however each one names it.
 KEY = "api"
+PATIENCE_SECONDS = 0.5
 
 
 class Screening:
     def __init__(self, backend: Backend) -> None:
         self._backend, self._app = backend, backend.app
         self._submitter = kafka_wiring.submitter(self._app.settings) if self._app.settings.kafka else None
+        self._running: set[asyncio.Task[Any]] = set()
 
     def check_ready(self) -> None:
         if missing := self._app.missing_lists():
             raise Unavailable(f"required lists are not loaded: {', '.join(missing)}")
 
-    def warm_up(self) -> None:
-        """Or the first event would wait for the lists to be indexed."""
-        if not self._submitter:
-            pinned = self._app.pins.load(self._app.local.services.catalog.current())
-            _ = pinned.engine, pinned.watchlists
-
     async def check(self, body: bytes) -> tuple[str, Decision | None]:
         """The request id, and its decision unless the workers are still at it."""
         request_id, raw, content = await asyncio.to_thread(self._prepare, body)
         if self._submitter is None:
-            (answer,) = await self._app.local.screen([raw])
-            if isinstance(answer, Refused):
-                raise Conflict("id_taken", str(answer))
-            return request_id, await asyncio.to_thread(self.decision, request_id)
+            return request_id, await self._screen_here(request_id, raw, content)
         await asyncio.to_thread(self._answer, request_id, content)  # refuses a taken id before anything is sent
         await self._submitter.send([raw], KEY)
         deadline = monotonic() + self._backend.settings.wait_seconds
@@ -81,6 +74,19 @@ class Screening:
     async def close(self) -> None:
         if self._submitter:
             await self._submitter.close()
+
+    async def _screen_here(self, request_id: str, raw: bytes, content: str) -> Decision | None:
+        """A screening ends by emptying the outbox, where other cases may wait on a slow model. Do not wait for them."""
+        task = asyncio.create_task(self._app.local.screen([raw]))
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        while not task.done():
+            await asyncio.wait([task], timeout=PATIENCE_SECONDS)
+            if not task.done() and (decision := await asyncio.to_thread(self._answer, request_id, content)):
+                return decision
+        if isinstance(answer := task.result()[0], Refused):
+            raise Conflict("id_taken", str(answer))
+        return await asyncio.to_thread(self.decision, request_id)
 
     def _prepare(self, body: bytes) -> tuple[str, bytes, str]:
         data = inline_documents(events.decode(body))

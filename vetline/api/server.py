@@ -1,7 +1,6 @@
 """The API and the console as one ASGI application."""
 
 import asyncio
-import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -20,6 +19,7 @@ from vetline.api.replies import EXPECTED, ErrorReply, failure_of
 from vetline.api.screening import Screening
 from vetline.console import site
 from vetline.operations.gauges import StoreGauges
+from vetline.warming import keep_warm, warm
 from vetline.wiring import App
 
 SWEEP_SECONDS = 5
@@ -27,8 +27,6 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": ErrorReply, "description": "Refused"},
     503: {"model": ErrorReply, "description": "Try again later"},
 }
-
-log = logging.getLogger(__name__)
 
 
 def build_server(app: App) -> FastAPI:
@@ -64,15 +62,19 @@ def _fail(request: Request, error: Exception) -> Response:
 
 @asynccontextmanager
 async def _running(server: FastAPI) -> AsyncIterator[None]:
-    screening: Screening = server.state.screening
-    with suppress(Unavailable):  # readiness reports it
-        await asyncio.to_thread(screening.warm_up)
-    sweeping = asyncio.create_task(_sweep(server.state.backend))
+    backend: Backend = server.state.backend
+    chores, lists = [_sweep(backend)], ""
+    if not backend.app.settings.kafka:
+        with suppress(Unavailable):  # readiness reports it
+            lists = await asyncio.to_thread(warm, backend.app)
+        chores.append(keep_warm(backend.app, lists, asyncio.Event()))
+    tasks = [asyncio.create_task(chore) for chore in chores]
     try:
         yield
     finally:
-        sweeping.cancel()
-        await screening.close()
+        for task in tasks:
+            task.cancel()
+        await server.state.screening.close()
 
 
 async def _sweep(backend: Backend) -> None:
