@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from adapters.sql.credentials import LINK_LIFE, Credentials, Role
+from pipeline.errors import Refused
 from vetline.reports.page import Page
 from vetline.wiring import App
 
@@ -35,6 +36,8 @@ def link(
     from vetline.cli.serve import url_of
     from vetline.console.signing_in import link_to
 
+    if role == "submitter":
+        raise Refused("a submitter cannot use the console; give it a token instead")
     vetline = App()
     address = url or url_of(vetline.settings.server.host, vetline.settings.server.port)
     typer.echo(link_to(address, _credentials(vetline).issue("link", name, role, LINK_LIFE)))
