@@ -4,6 +4,7 @@ import base64
 import io
 import logging
 import re
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from pipeline.events import MAX_DOCUMENTS, Document
 
 MAX_ATTACHMENT_BYTES = 32 * 2**20
 MAX_UNPACKED_BYTES = 128 * 2**20
+MAX_MARKUP = 2_000_000
 MAX_PAGES = 500
 MAX_CHARACTERS = 2_000_000
 SCAN_CHARACTERS = 40  # a scanner's stamp or a page number is shorter, and any real page longer
@@ -75,7 +77,10 @@ def _attached(path: object, folder: Path | None) -> bytes:
             raise Refused("there is no such file beside the event file")
     except (OSError, ValueError, RuntimeError):
         raise Refused("its path is not a usable file name") from None
-    return read_bytes(target, MAX_ATTACHMENT_BYTES)
+    try:
+        return read_bytes(target, MAX_ATTACHMENT_BYTES)
+    except Refused as error:  # the cause becomes part of the event, which must not change when its folder moves
+        raise Refused(str(error).replace(str(target), "it")) from None
 
 
 def _text(data: bytes) -> tuple[str, str]:
@@ -134,6 +139,7 @@ def _docx(data: bytes) -> tuple[str, str]:
     import docx
 
     check_archive(data, MAX_UNPACKED_BYTES)
+    _check_markup(data)
     document = docx.Document(io.BytesIO(data))
     margins = [
         link.target_part.element
@@ -145,6 +151,14 @@ def _docx(data: bytes) -> tuple[str, str]:
         link.reltype.endswith("/image") for link in document.part.rels.values()
     )
     return text, "it holds pictures and no text" if pictured else ""
+
+
+def _check_markup(data: bytes) -> None:
+    """A tag or attribute of six bytes takes over a hundred once parsed, so size alone does not bound memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        markup = sum(part.count(b"<") + part.count(b"=") for part in map(archive.read, archive.infolist()))
+    if markup > MAX_MARKUP:
+        raise Refused(f"it has more than {MAX_MARKUP:,} XML tags and attributes; save it as PDF or text")
 
 
 def _words(element: Any) -> str:

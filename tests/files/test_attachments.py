@@ -1,11 +1,12 @@
 import base64
 import io
 import json
+import zipfile
 
 import docx
 import pytest
 
-from adapters.files.attachments import inline_documents, read_document
+from adapters.files.attachments import MAX_ATTACHMENT_BYTES, MAX_MARKUP, inline_documents, read_document
 from tests.support.pdf import SCAN, TEXT, pdf
 
 
@@ -45,6 +46,19 @@ def test_a_docx_gives_paragraphs_tables_and_headers():
     source.sections[0].header.paragraphs[0].text = "抬头"
     source.save(data)
     assert read_document("a.docx", data.getvalue()).text == "采购合同\n乙方：\t甲公司\n抬头"
+
+
+def test_a_docx_of_countless_tags_is_not_parsed():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("word/document.xml", "<w:p/>" * (MAX_MARKUP + 1))
+    assert "more than 2,000,000 XML tags" in read_document("a.docx", data.getvalue()).unread
+
+
+def test_the_cause_does_not_name_the_folder(tmp_path):
+    (tmp_path / "a.txt").write_bytes(bytes(MAX_ATTACHMENT_BYTES + 1))
+    [document] = inline_documents({"documents": [{"path": "a.txt"}]}, tmp_path)["documents"]
+    assert document["unread"] == "it is larger than the limit of 32 MiB"
 
 
 def test_an_upload_is_decoded_and_opens_no_path(tmp_path):
