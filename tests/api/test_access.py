@@ -7,10 +7,12 @@ from pathlib import Path
 
 import httpx
 import pytest
+from fastapi.routing import iter_route_contexts
 from typer.testing import CliRunner
 
 from pipeline.errors import Refused
 from tests.support.served import ROLES, make_app, order, serving
+from vetline.api.gate import is_api
 from vetline.api.limits import RateLimit
 from vetline.cli import app as vetline
 
@@ -27,6 +29,11 @@ def test_every_route_but_health_refuses_a_missing_token_and_a_wrong_role(served)
     paths = served.ida.get("/openapi.json").json()["paths"]
     routes = {it["operationId"]: (method, path) for path, methods in paths.items() for method, it in methods.items()}
     assert routes.keys() == {*ALLOWED, "health", "readiness"}
+    # A route left out of the description would escape this test.
+    assert {each.name for each in iter_route_contexts(served.server.routes) if is_api(each.path)} == {
+        *routes,
+        "openapi",
+    }
     session = served.session("root")
     for name, roles in ALLOWED.items():
         method, path = routes[name][0], re.sub(r"\{.*?\}", "1", routes[name][1])

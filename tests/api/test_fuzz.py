@@ -18,5 +18,6 @@ def test_schemathesis_finds_no_server_error(served, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-6000:]
     metrics = served.root.get("/metrics").text
-    assert 'route="check",status="200"' in metrics
+    for route in ("dry_run", "case", "audit", "replay"):  # it got past validation
+        assert f'route="{route}",status="200"' in metrics
     assert 'status="5' not in metrics

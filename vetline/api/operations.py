@@ -6,10 +6,10 @@ from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import JSONResponse, PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from pipeline.events import Event
 from vetline.api.access import Screener
 from vetline.api.replies import Reply
 from vetline.api.shapes import Health
+from vetline.contracts import event_schema
 
 _OPEN: dict[str, Any] = {"security": []}
 
@@ -42,7 +42,7 @@ def openapi(request: Request) -> Response:
 def description(server: FastAPI) -> dict[str, Any]:
     """With what FastAPI cannot see: the gate's tokens, and the event that `check` reads for itself."""
     document = server.openapi()
-    event = Event.model_json_schema(ref_template="#/components/schemas/{model}")
+    event = event_schema("#/components/schemas/{model}")
     event["required"].remove("id")
     parts = event.pop("$defs")
     parts["Document"]["properties"]["content_base64"] = {"type": "string", "description": "A PDF, docx or text file."}
