@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from rules.engine.fields import FIELDS, Facts
 from rules.engine.language import Condition
+from rules.related.countries import country_code
 
 Test = Callable[[Facts], bool | None]
 
@@ -62,8 +63,15 @@ def _predicate(condition: Condition) -> Callable[[Any], bool]:
         case "flag":
             return lambda value: compare(bool(value), wanted)
         case _:
-            text = frozenset(map(_folded, wanted)) if isinstance(wanted, list) else _folded(wanted)
-            return lambda value: compare(_folded(value or ""), text)
+            whole = asks not in ("CONTAINS", "STARTS_WITH")
+            plain = _country if condition.field == "country" and whole else _folded
+            text = frozenset(map(plain, wanted)) if isinstance(wanted, list) else plain(wanted)
+            return lambda value: compare(plain(value or ""), text)
+
+
+def _country(text: str) -> str:
+    """The fact is a code, so a rule that said Russia or UK would otherwise never fire."""
+    return _folded(country_code(text) or text)
 
 
 def _folded(text: str) -> str:

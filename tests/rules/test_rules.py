@@ -163,3 +163,8 @@ def test_what_show_prints_loads_as_the_same_rules(tmp_path):
     assert vetline("load", tmp_path / "minimal.yaml") != shipped
     assert vetline("check").startswith("Rules: 3.")
     assert vetline("load", tmp_path / "shown.yaml") == shipped
+
+
+def test_a_rule_may_name_a_country_in_words():
+    embargo = rules("id: R, field: country, operator: IN, value: [Russia, UK, 古巴, Crimea], action: REVIEW")
+    assert [bool(run(embargo, country=each).hits) for each in ("RU", "GB", "CU", "crimea", "UA")] == [1, 1, 1, 1, 0]
