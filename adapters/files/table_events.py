@@ -13,6 +13,7 @@ from adapters.files.source import EventFile, Options, Row, Skipped
 from adapters.files.tables import Sheet, read_sheets
 from pipeline.errors import Refused
 from pipeline.events import encode, validate
+from rules.related.countries import country_code
 from rules.values import canonical, digest
 
 
@@ -75,6 +76,7 @@ def _read(path: Path, sheet: Sheet, layout: Layout, options: Options, other_shee
         warnings=[
             *money.warnings,
             *([] if "amount" in layout.columns or options.baseline else _without_amounts(layout)),
+            *_unknown_countries(kept),
             *(f"{text} ({count:,} of {len(kept):,} rows)." for text, count in maker.remarks.items()),
             *(f"The sheet {name!r} was not read." for name in other_sheets),
         ],
@@ -88,6 +90,17 @@ def _without_amounts(layout: Layout) -> list[str]:
     if layout.orders or any(meanings(header).keys() & {"time", "currency"} for header in layout.headers):
         return ["No column holds amounts, so no limit was checked. If one does, give --column amount=HEADER."]
     return []
+
+
+def _unknown_countries(kept: list[Record]) -> list[str]:
+    unknown = [each for each in kept if (text := each.values.get("country")) and not country_code(text)]
+    if not unknown:
+        return []
+    first = f"{unknown[0].values['country'][:40]!r} in row {unknown[0].number}"
+    return [
+        f"A country that is not recognised, such as {first}, can slip past an embargo; "
+        f"write its code, or its English or Chinese name ({len(unknown):,} of {len(kept):,} rows)."
+    ]
 
 
 class _EventMaker:

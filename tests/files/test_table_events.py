@@ -201,3 +201,8 @@ def test_a_second_table_is_neither_misread_nor_skipped(read, second):
 
 def test_orders_cannot_pass_quietly_as_suppliers(read):
     assert "--column amount=" in read("supplier,date,Betrag\nA,2026-03-14,5\n").warnings[0]
+
+
+def test_a_country_that_is_not_recognised_is_pointed_out(read):
+    [warning] = read("supplier,country\nA,Cuba\nB,Kuba\nC,\n").warnings
+    assert "'Kuba' in row 3" in warning and "1 of 3 rows" in warning
