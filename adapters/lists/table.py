@@ -48,7 +48,8 @@ def read_table(rows: Sequence[Sequence[str]]) -> ListFile:
         else:
             nameless.append(str(number))
     if nameless:
-        notes.append(f"{len(nameless):,} rows have no name and were left out: {', '.join(nameless[:10])}")
+        first = ", ".join(nameless[:10]) + (" and more" if nameless[10:] else "")
+        notes.append(f"{len(nameless):,} rows have no name and were left out: {first}")
     if odd := texts(text for cells in named.values() for text in cells["type"] if _type(text) == "unknown"):
         notes.append(f"types that are not company, person, vessel or aircraft were ignored: {', '.join(odd[:10])}")
     dates = _dates(named)
@@ -75,12 +76,16 @@ def _type(text: str) -> EntryType:
 def _header(rows: Sequence[Sequence[str]]) -> tuple[int, dict[str, list[int]]]:
     """The row with the most known headers, since a title above it may read "Suppliers"."""
     candidates = []
+    of_types: set[int] = set()
     for top, row in enumerate(rows[:HEADER_WITHIN]):
         keys = [_header_key(cell) for cell in row]
         columns = {
             field: [at for header in headers for at, key in enumerate(keys) if key == header]
             for field, headers in _headers().items()
         }
+        # Under a header "type", the word "company" is a value.
+        columns["name"] = [at for at in columns["name"] if at not in of_types]
+        of_types.update(columns["type"])
         # A second name-like column, such as "Company" beside "Supplier name", may well be the buyer.
         columns["name"] = columns["name"][:1] + [at for at in columns["name"][1:] if at in columns["aliases"]]
         candidates.append((top, columns))

@@ -86,3 +86,18 @@ def test_adding_a_list_again_finishes_a_rescreening_that_was_interrupted(table, 
         patch.setattr("vetline.cli.lists.rescreen", lambda *_: 0)
         run("lists", "add", "own", table(FIRMS))
     assert "screened again: 1" in run("lists", "add", "own", table(FIRMS)).err
+
+
+def test_a_list_is_not_dated_in_the_future(table):
+    assert "in the future" in run("lists", "add", "own", table(FIRMS), "--as-of", "2999-01-01", status=2).err
+
+
+def test_a_row_is_not_taken_for_the_header_because_its_type_is_company(tmp_path):
+    (tmp_path / "own.csv").write_text("Debarred party,type\nOrvane Ltd,company\nKelmira Ltd,company")
+    assert "no column is headed" in run("lists", "add", "own", "own.csv", status=2).err
+
+
+@pytest.mark.parametrize(("text", "cause"), [("Orvane Ltd", "need a header"), ("name,type\n,person", "no names")])
+def test_match_says_what_its_file_lacks(table, tmp_path, text, cause):
+    (tmp_path / "names.csv").write_text(text)
+    assert cause in run("match", "--list", table(FIRMS), "--file", "names.csv", status=2).err

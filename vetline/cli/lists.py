@@ -70,6 +70,8 @@ def add(
         raise Refused(str(error)) from None
     today = vetline.clock().date()
     current = as_of.date() if as_of else today if remote else found.published or today
+    if as_of and (current - today).days > 1:  # the user's day may be ahead of UTC
+        raise Refused(f"--as-of {current} is in the future, so the list would not be seen to age")
     limit = max_age_days or (kept and kept.max_age_days) or (policy.official and vetline.settings.list_max_age_days)
     if url is None:
         url = path if remote else kept.url if kept else publisher_url(found)

@@ -32,9 +32,7 @@ def match(
     """Look names up in watchlists. Every match at or above the alert threshold is shown, best first."""
     queries: list[tuple[str, PartyType | None]] = [(name, None) for name in names or ()]
     if file:
-        from adapters.files.tables import read_rows
-
-        queries += read_names(read_rows(file).rows)
+        queries += _names_in(file)
     if not queries:
         raise Refused("give a name to look up, or a table of them with --file")
     gc.disable()  # all that is loaded stays in use, and looking for garbage in it slows the start
@@ -48,6 +46,21 @@ def match(
         found = [_shown(title, hit) for title, index in indexes for hit in index.search(name, stated or kind)]
         found.sort(key=lambda hit: -hit["score"])
         print(orjson.dumps({"name": name, "matches": found}).decode() if as_json else _in_words(name, found))
+
+
+def _names_in(file: Path) -> list[tuple[str, PartyType | None]]:
+    from adapters.files.tables import read_sheets
+
+    first, *others = read_sheets(file)
+    for sheet in others:
+        print(f"{file.name}: sheet {sheet.name!r} was not read", file=sys.stderr)
+    try:
+        queries = read_names(first.rows)
+    except Refused:
+        raise Refused(f"{file}: the names need a header, 'name' or '名称'") from None
+    if not any(name for name, _ in queries):
+        raise Refused(f"{file}: there are no names under the header")
+    return queries
 
 
 def _load(paths: Sequence[Path] | None) -> list[tuple[str, Sequence[Entry]]]:
