@@ -54,14 +54,20 @@ def find_review(trails: Trails, name: str) -> Entry:
     return review_among(trail_of(trails, name))
 
 
-def search(archive: Archive, query: Query, actor: str = "", shadow: str = "") -> Iterator[Entry]:
+def search(archive: Archive, query: Query, actor: str = "", shadow: str = "", order: str = "") -> Iterator[Entry]:
     """Newest first. `query.kinds` are those of `Entry.kind`, and `shadow` is a rule that fired without counting."""
     stored = tuple({kind if kind in _OWN_KINDS else "note" for kind in query.kinds})
     for record in archive.matching(replace(query, kinds=stored), newest_first=True):
         entry = entry_of(record)
         wanted = entry.kind in (query.kinds or (entry.kind,)) and actor in ("", entry.actor)
-        if wanted and (not shadow or _fired_in_shadow(entry, shadow)):
+        if wanted and (not shadow or _fired_in_shadow(entry, shadow)) and (not order or _of_order(entry, order)):
             yield entry
+
+
+def _of_order(entry: Entry, order: str) -> bool:
+    """With the further lines that a table numbers ID#2 and so on."""
+    found = (entry.decision and entry.decision.order_id) or ""
+    return order in (found, found.rpartition("#")[0])
 
 
 def _fired_in_shadow(entry: Entry, rule: str) -> bool:

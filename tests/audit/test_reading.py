@@ -62,6 +62,14 @@ def test_search(past, monkeypatch):
     assert "such as 2026-03-02" in run("audit", "search", "--since", "3/2/26", status=2).err
 
 
+def test_search_finds_an_order_with_its_lines(office):
+    events = [order(id) for id in "abc"]
+    for event, number in zip(events, ("PO-1", "PO-1#2", "PO-12"), strict=True):
+        event["order"]["id"] = number
+    asyncio.run(office.send(*events))
+    assert sorted(search("--order", "PO-1")) == ["a", "b"]
+
+
 def test_a_shadow_rule_is_on_record_and_decides_nothing(office):
     office.load_rules(
         limit(5000, "- {id: TRIAL, field: invoice_amount, operator: '>', value: 9, action: REJECT, shadow: true}")

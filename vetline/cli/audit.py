@@ -44,7 +44,10 @@ def show(
     else:
         raise Refused("give a request id, or --file")
     if not entries and not progress:
-        raise NotArchived(f"nothing with the id {id!r} has been received")
+        raise NotArchived(
+            f"nothing with the request id {id!r} has been received; `vetline audit search` finds one by --order or "
+            "--supplier"
+        )
     if event:
         sys.stdout.buffer.write(event_of(first_review(entries), pins.blobs) + b"\n")
     elif as_json:
@@ -56,6 +59,7 @@ def show(
 @app.command()
 def search(
     supplier: flags.Supplier = "",
+    order: Annotated[str, typer.Option(help="An order's id.")] = "",
     decision: Annotated[Literal["APPROVE", "REVIEW", "REJECT"] | None, typer.Option(case_sensitive=False)] = None,
     rule: Annotated[str, typer.Option(help="A rule among the reasons.")] = "",
     shadow: Annotated[str, typer.Option(metavar="RULE", help="A shadow rule that fired.")] = "",
@@ -76,7 +80,7 @@ def search(
     flags.one_format(as_json, as_csv)
     kinds = (*(kind or ()), *(archive.CHANGES if changes else ()))
     query = archive.Query(supplier.strip(), decision or "", rule, kinds, *flags.period(since, until))
-    found = map(Found.of, archive.search(flags.existing_app().archive, query, by, shadow))
+    found = map(Found.of, archive.search(flags.existing_app().archive, query, by, shadow, order.strip()))
     if as_json:
         for each in islice(found, limit):
             print_json(each.model_dump(mode="json"))

@@ -59,12 +59,13 @@ def show_found(page: Page, found: Sequence[Found], more: bool) -> None:
             str(each.revision or ""),
             each.decision,
             each.supplier_name,
+            each.order_id,
             each.by,
         )
         for each in found
     ]
     summaries = [" ".join(each.rules) if each.kind == "review" and each.rules else each.summary for each in found]
-    header = ("Time", "Kind", "Request", "Revision", "Decision", "Supplier", "By", "What")
+    header = ("Time", "Kind", "Request", "Revision", "Decision", "Supplier", "Order", "By", "What")
     page.table([(*row, summary) for row, summary in zip(rows, summaries, strict=True)], header)
     page.line(counted(len(found), "record"), "; there are more: use --limit, --csv or --json" if more else "")
 
