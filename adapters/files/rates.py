@@ -60,11 +60,14 @@ def _rates(records: dict[int, dict[str, str]], quoted_in: str, default_date: dat
     rates: dict[tuple[str, date], Rate] = {}
     for number, each in records.items():
         try:
+            code = currency_code(each.get("currency", ""))
+            if not re.fullmatch("[A-Z]{3}", code):
+                raise Refused(f"{each.get('currency', '')[:40]!r} is not a currency; write its code, such as USD")
             day = dates.read(each["date"]).date() if each.get("date") else default_date
             price, per = (read_amount(text, mark)[0] for text in (each.get("rate", ""), each.get("per") or "1"))
             if per <= 0:
                 raise Refused("per must be above 0")
-            rate = Rate(currency=currency_code(each.get("currency", "")), date=day, rate=Decimal(f"{price / per:f}"))
+            rate = Rate(currency=code, date=day, rate=Decimal(f"{price / per:f}"))
             if rate.currency == quoted_in and rate.rate != 1:
                 raise Refused(f"{quoted_in} costs {rate.rate}, so the rates are not in {quoted_in}; give --quoted-in")
             if rates.setdefault((rate.currency, day), rate) != rate:

@@ -1,3 +1,4 @@
+import io
 import json
 import sys
 from pathlib import Path
@@ -171,6 +172,7 @@ def test_imported_rates_decide_orders(vetline):
     ("text", "cause"),
     [
         ("currency,rate\nUSD,0\n", "row 2: rate"),
+        ("currency,rate\nUSD,7\nTotal,7\n", "row 3: 'Total' is not a currency"),
         ("currency,rate\nUSD,7\nUSD,8\n", "another rate"),
         ("currency,rate\nCNY,7.1\n", "--quoted-in"),
         ("currency;rate\nUSD;7,125\n", "--decimal-mark"),
@@ -191,3 +193,16 @@ def test_a_reason_names_another_row_by_its_place(vetline):
 def test_an_assumed_currency_is_in_the_decision(vetline):
     [decision] = decisions(vetline("screen", saved("supplier,amount\nAlder Ltd,5\n"), "--json"))
     assert any(warning.startswith("CURRENCY_ASSUMED") for warning in decision["warnings"])
+
+
+def test_output_is_utf_8_in_any_locale(vetline, monkeypatch):
+    piped = io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True)
+    monkeypatch.setattr(sys, "stdout", piped)
+    vetline("match", *LIST, "东莞黯川电子", "--json")
+    assert json.loads(piped.buffer.getvalue())["name"] == "东莞黯川电子"
+
+
+def test_a_row_with_several_findings_is_one_case(vetline):
+    listed = saved("id,name\n1,Orvane Metals Ltd\n2,Orvane Metals Ltd\n", "list.csv")
+    summary = vetline("screen", saved("supplier\nOrvane Metals Ltd\n"), "--list", listed).out
+    assert "BLACKLIST_NAME_EXACT REJECT 1 1" in " ".join(summary.split())

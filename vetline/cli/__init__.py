@@ -1,5 +1,6 @@
 """The command line. Each command lives in its own module, imported only when it is run."""
 
+import io
 import os
 import sys
 from importlib import import_module
@@ -62,6 +63,8 @@ def vetline() -> None:
 
 def main() -> None:
     collect_seldom()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names come in every script, whatever the locale can write
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="replace")
     try:
         app()
     except (Refused, Unavailable) as error:

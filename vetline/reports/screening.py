@@ -48,10 +48,7 @@ def show_summary(page: Page, files: Sequence[Decided], lists: Sequence[ListRef],
     if by_rule:
         page.line()
     page.table(
-        (
-            (rule, action, len({(flag.file, flag.row.number) for flag in flags}), len({flag.case for flag in flags}))
-            for (action, rule), flags in by_rule.items()
-        ),
+        ((rule, action, *_rows_and_cases(flags)) for (action, rule), flags in by_rule.items()),
         header=("Rule", "Action", "Rows", "Cases"),
     )
     places = Places(files)
@@ -114,6 +111,14 @@ def _by_rule(files: Sequence[Decided]) -> dict[tuple[str, str], list[_Flag]]:
         return _SEVERITY.index(key[0]), not _about_lists(grouped[key]), len(grouped[key])
 
     return {key: grouped[key] for key in sorted(grouped, key=rank)}
+
+
+def _rows_and_cases(flags: Sequence[_Flag]) -> tuple[int, int]:
+    """A person takes up a row once, however many findings it has."""
+    cases: dict[tuple[str, int], set[tuple[str, str]]] = {}
+    for flag in flags:
+        cases.setdefault((flag.file, flag.row.number), set()).add(flag.case)
+    return len(cases), len(set(map(frozenset, cases.values())))
 
 
 def _about_lists(flags: Sequence[_Flag]) -> bool:
