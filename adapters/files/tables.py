@@ -126,8 +126,14 @@ def _workbook(data: bytes) -> list[Sheet]:
 
 
 def _text(value: object) -> str:
+    if isinstance(value, int | float) and abs(value) >= 10**15 and (isinstance(value, float) or _padded(value)):
+        return f"{value:.14E}"  # a spreadsheet keeps 15 digits, so this is no longer an account or a licence number
     if isinstance(value, float):
         return f"{Decimal(f'{value:.15g}'):f}"  # the digits that a spreadsheet shows, without binary noise
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     return "" if value is None else str(value)
+
+
+def _padded(number: int) -> bool:
+    return not str(abs(number))[15:].strip("0")

@@ -206,3 +206,13 @@ def test_orders_cannot_pass_quietly_as_suppliers(read):
 def test_a_country_that_is_not_recognised_is_pointed_out(read):
     [warning] = read("supplier,country\nA,Cuba\nB,Kuba\nC,\n").warnings
     assert "'Kuba' in row 3" in warning and "1 of 3 rows" in warning
+
+
+def test_an_account_that_a_workbook_kept_as_a_number_is_not_used(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["supplier", "bank account"], ["A", 6222021001116245702], ["B", "6222021001116245702"], ["C", 7654321]):
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    file = read_events(tmp_path / "a.xlsx")
+    accounts = [json.loads(row.event)["supplier"].get("bank_account") for row in file.rows]
+    assert accounts == [None, "6222021001116245702", "7654321"] and "rounded" in file.warnings[0]
