@@ -38,6 +38,16 @@ def doubts(rule_set: RuleSet) -> Iterator[str]:
             yield f"{rule.id}: can never fire: no event that it applies to meets its condition"
 
 
+def blind_spots(rule_set: RuleSet) -> Iterator[str]:
+    """No mistake in one file among several, but one in the rules that are to decide."""
+    deciding = (rule for rule in rule_set.rules if rule.enabled and not rule.shadow and rule.action != "NOTE")
+    if not {each.fact for rule in deciding for each in rule.comparisons()} & {*NAMED_SETS, "watchlist_matches"}:
+        yield (
+            "these rules replace the shipped ones whole, and none of them asks about the lists, so a listed supplier "
+            "can be approved; add blacklist.yaml, which `vetline init` writes"
+        )
+
+
 def _facts(rule: Rule, example: Example) -> Facts:
     values: dict[str, Any] = {}
     for name, given in example.given.items():

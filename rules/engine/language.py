@@ -88,6 +88,8 @@ class Condition(Frozen):
         if self.field not in FIELDS:
             raise ValueError(f"unknown field {self.field!r}; `vetline rules fields` lists them")
         kind = FIELDS[self.field].kind
+        if self.operator == "":  # what YAML makes of a bare > at the end of a line
+            raise ValueError('the operator is empty; put quotes round it, as in ">"')
         if self.operator not in OPERATORS[kind]:
             raise ValueError(f"unknown operator {self.operator!r} for {self.field}; use {', '.join(OPERATORS[kind])}")
         if self.operator in ("IS_EMPTY", "IS_NOT_EMPTY"):

@@ -206,3 +206,10 @@ def test_a_row_with_several_findings_is_one_case(vetline):
     listed = saved("id,name\n1,Orvane Metals Ltd\n2,Orvane Metals Ltd\n", "list.csv")
     summary = vetline("screen", saved("supplier\nOrvane Metals Ltd\n"), "--list", listed).out
     assert "BLACKLIST_NAME_EXACT REJECT 1 1" in " ".join(summary.split())
+
+
+def test_rules_that_ignore_the_lists_are_warned_of(vetline):
+    rules = saved("rules: [{id: BIG, field: invoice_amount, operator: '>', value: 5, action: REVIEW}]", "r.yaml")
+    assert "asks about the lists" not in vetline("screen", ORDERS, *LIST).out
+    assert "asks about the lists" in vetline("screen", ORDERS, *LIST, "--rules", rules).out
+    assert "asks about the lists" in vetline("rules", "load", rules).err

@@ -168,3 +168,9 @@ def test_what_show_prints_loads_as_the_same_rules(tmp_path):
 def test_a_rule_may_name_a_country_in_words():
     embargo = rules("id: R, field: country, operator: IN, value: [Russia, UK, 古巴, Crimea], action: REVIEW")
     assert [bool(run(embargo, country=each).hits) for each in ("RU", "GB", "CU", "crimea", "UA")] == [1, 1, 1, 1, 0]
+
+
+def test_an_operator_that_yaml_swallowed_is_explained():
+    text = b"rules:\n- id: R\n  field: invoice_amount\n  operator: >\n  value: 5\n  action: REVIEW\n"
+    with pytest.raises(BadRules, match="put quotes round it"):
+        load_rules({"r.yaml": text})

@@ -43,7 +43,7 @@ def load(
     by: Annotated[str | None, typer.Option(help="Who makes the change. Default: your login name.")] = None,
 ) -> None:
     """Replace the rules in force. Running workers use them from their next event."""
-    from rules.engine.checking import doubts, failing_examples
+    from rules.engine.checking import blind_spots, doubts, failing_examples
     from vetline import wiring
 
     if shipped == (path is not None):
@@ -52,7 +52,7 @@ def load(
     if rule_set:
         if failures := list(failing_examples(rule_set)):
             raise Refused(f"the rules in force are unchanged, since an example fails: {failures[0]}")
-        for doubt in doubts(rule_set):
+        for doubt in (*doubts(rule_set), *blind_spots(rule_set)):
             typer.echo(doubt, err=True)
     vetline = wiring.App()
     vetline.catalog.put_rules(rule_set, wiring.author(by))

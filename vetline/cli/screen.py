@@ -33,6 +33,7 @@ def screen(
     """
     from adapters.files.decided import check_output, write_decided
     from adapters.files.events import read_events
+    from rules.engine.checking import blind_spots
     from vetline.cli.screen_files import screen_files
     from vetline.reports.page import Page
     from vetline.reports.screening import counts, show_problems, show_summary
@@ -58,5 +59,7 @@ def screen(
         log.line(*counts(decided))
     else:
         show_summary(Page(), decided, vetline.catalog.lists(), begun, whole)
+    for warning in blind_spots(vetline.catalog.rules()) if vetline.catalog.lists() else ():
+        Page(stderr=as_json).line(("Warning: ", "bold yellow"), f"{warning}.")
     if any(file.refusals for file in decided):
         raise typer.Exit(1)
