@@ -131,7 +131,12 @@ def _not_a_number(constant: str) -> NoReturn:
 
 def id_of(data: dict[str, Any]) -> str:
     value = data.get("id")
-    return value.strip() if isinstance(value, str) and len(value) <= 200 and value.isprintable() else ""
+    return value.strip() if isinstance(value, str) and may_be_id(value) else ""
+
+
+def may_be_id(text: str) -> bool:
+    """Whether a database can be asked for it."""
+    return bool(re.fullmatch("[^\0\ud800-\udfff]{1,200}", text))
 
 
 def _leading_id(raw: bytes) -> str:

@@ -14,6 +14,7 @@ from adapters.sql.ledger import SqlLedger
 from adapters.sql.schema import audit_records, runs, unpublished, verdicts
 from pipeline.decisions import Answer
 from pipeline.errors import Refused
+from pipeline.events import may_be_id
 from pipeline.ledger.records import Record, record_from
 from pipeline.suppliers import handles_of
 from pipeline.trail.archive import Query
@@ -37,7 +38,7 @@ class SqlArchive:
 
     def of_request(self, request_id: str) -> list[Record]:
         """A first review is here as soon as it is decided, and later records once the sink has copied them."""
-        if not request_id or not request_id.isprintable():
+        if not may_be_id(request_id):
             return []
         with self._database.read() as connection:
             # The ledger's copy is read first, so that the sink cannot move it between the two readings unseen.

@@ -79,13 +79,18 @@ class SqlLedger(SqlStandings):
             self._connection, verdicts, [kept | {"id": verdict.id, "decision": verdict.decision, "author": verdict.by}]
         )
         theirs = table.delete().where(table.c.supplier == case.supplier_key)
-        if verdict.decision != "APPROVE":  # what an earlier approval of this case cleared no longer stands
-            self._connection.execute(theirs.where(table.c.request_id == case.request_id))
         for each in clearances:
             if each.sole:
                 self._connection.execute(theirs.where(table.c.finding.startswith(ACCOUNT)))
             values = (each.supplier, each.case, each.by, each.request_id, each.until, each.sole)
             upsert(self._connection, table, [dict(zip(table.c.keys(), values, strict=True))])
+
+    def withdraw(self, case: Case) -> set[str]:
+        table = schema.clearances
+        given = table.c.supplier == case.supplier_key, table.c.request_id == case.request_id
+        findings = set(self._connection.execute(sa.select(table.c.finding).where(*given)).scalars())
+        self._connection.execute(table.delete().where(*given))
+        return findings
 
     def amend(self, request_id: str, source: str, texts: tuple[str, ...]) -> None:
         statement = events.update().where(events.c.request_id == request_id).values(body=event_body(source, texts))

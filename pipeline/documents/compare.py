@@ -1,13 +1,14 @@
 """What a document says of the supplier, against what was submitted."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from decimal import Decimal
 from itertools import groupby
 
 from pipeline.documents.fields import LabelledField
 from pipeline.documents.masking import mask_numbers
 from pipeline.events import Order
+from pipeline.history.memory import account_case
 from rules.finding import Finding
 from rules.names.keys import name_key
 from rules.party import Party
@@ -20,12 +21,16 @@ MAX_PARTIES = 100
 _WORDS = {"license_no": "licence number", "legal_representative": "legal representative", "account": "bank account"}
 
 
-def discrepancies(fields: Sequence[LabelledField], supplier: Party, order: Order | None) -> tuple[Finding, ...]:
+def discrepancies(
+    fields: Sequence[LabelledField], supplier: Party, order: Order | None, accounts: Collection[str] = ()
+) -> tuple[Finding, ...]:
+    """`accounts` are those that the supplier is known by, as `account_case` writes them."""
     found: dict[str, Finding] = {}
     for _, of_document in groupby(fields, lambda field: field.document):
         listed = list(of_document)
         own = _suppliers_fields(listed, supplier, order)
-        for finding in (*_differences(own, supplier), *_total_differs(listed, order)):
+        unknown = _unknown_accounts(own, accounts) if accounts and not supplier.bank_account else ()
+        for finding in (*_differences(own, supplier), *unknown, *_total_differs(listed, order)):
             found.setdefault(finding.key, finding)
     return tuple(found.values())
 
@@ -101,6 +106,14 @@ def _differences(fields: list[LabelledField], supplier: Party) -> Iterator[Findi
             yield _finding(field, submitted[0])
 
 
+def _unknown_accounts(fields: list[LabelledField], accounts: Collection[str]) -> Iterator[Finding]:
+    """Where only earlier orders gave an account, there is no record to compare with."""
+    stated = [field for field in fields if field.kind == "account"]
+    known = [field.value for field in stated if account_case(field.value) in accounts]
+    for field in [each for each in stated if not any(_same_account(each.value, value) for value in known)][:5]:
+        yield _finding(field, "")
+
+
 def _same_account(one: str, other: str) -> bool:
     """An IBAN holds the domestic account number, and invoices print both."""
     short, long = sorted((account_key(one) or name_key(one), account_key(other) or name_key(other)), key=len)
@@ -123,13 +136,14 @@ def _finding(field: LabelledField, submitted: str) -> Finding:
     stated, recorded = hide(field.value), hide(submitted)
     what = "account holder" if field.detail == "account_holder" else _WORDS.get(field.kind, field.kind)
     hidden = ", which differs in the hidden digits" if stated == recorded else ""
+    against = f"the record has {recorded}{hidden}" if submitted else "earlier orders gave another"
     return Finding(
         key=fingerprint(field.kind, name_key(field.value), name_key(submitted)),
-        message=f"Document {field.document + 1} gives the {what} as {stated}; the record has {recorded}{hidden}",
+        message=f"Document {field.document + 1} gives the {what} as {stated}; {against}",
         evidence={
             "kind": field.kind,
             "stated": stated,
-            "submitted": recorded,
+            **({"submitted": recorded} if submitted else {}),
             "document": field.document,
             "start": field.start,
             "end": field.end,

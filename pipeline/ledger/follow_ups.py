@@ -6,16 +6,18 @@ so each order also checks, as it is audited, whether what it was told still hold
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from pipeline.history.memory import ACCOUNT
-from pipeline.history.standing import Cleared, SupplierReview, in_force, standing_of, status_after
+from pipeline.history.standing import Cleared, ReviewStatus, SupplierReview, in_force, standing_of, status_after
 from pipeline.ledger.cases import Case
 from pipeline.ledger.store import Ledger
 from pipeline.messages import FIRST_STAGE, Message, Rerun, Ruling, addressed
 from pipeline.node import written
 from pipeline.state import Cause, Review
 from rules.values import fingerprint
+
+_EVER = datetime.min.replace(tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,12 @@ def follow_up(
     ledger: Ledger, batch: Sequence[Entered], lists_now: str | None, now: datetime, recent: timedelta
 ) -> None:
     reviews = [each for each in batch if each.revised and each.case.event_type == "supplier.review"]
-    ledger.settle({each.case.request_id: status_after(each.case.decision) for each in reviews})
+    ledger.settle(_statuses(ledger, reviews))
     due: dict[str, tuple[Entered, Cause]] = {}
     for each in batch:
         appealed = isinstance(each.message, Review) and each.message.intake.appeal
         if each.revised and (appealed or isinstance(each.message, Ruling)):
-            due |= dict.fromkeys(_apply_verdict(ledger, each.case), (each, "standing"))
+            due |= dict.fromkeys(_apply_verdict(ledger, each.case, now - recent), (each, "standing"))
     suppliers = {each.case.supplier_key for each in batch}
     statuses, clearances = ledger.reviews(suppliers), ledger.clearances(suppliers)
     for each in reviews:
@@ -65,8 +67,22 @@ def _rerun(request_id: str, trigger: Entered, cause: Cause) -> Rerun:
     )
 
 
-def _apply_verdict(ledger: Ledger, case: Case) -> Iterator[str]:
-    """Stores its clearances, and yields the supplier's other cases that they bear on."""
+def _statuses(ledger: Ledger, reviews: Sequence[Entered]) -> dict[str, ReviewStatus]:
+    """Standing goes by the order of reviews, but an approval must not lift a rejection that a person gave after it."""
+    stored = ledger.reviews({each.case.supplier_key for each in reviews if each.case.verdict})
+    statuses: dict[str, ReviewStatus] = {}
+    for each in reviews:
+        id, status, ruled = each.case.request_id, status_after(each.case.decision), isinstance(each.message, Ruling)
+        theirs = {one.request_id: one.status for one in stored.get(each.case.supplier_key, ())}
+        approved = [other for other, was in theirs.items() if statuses.get(other, was) == "approved_by_person"]
+        if ruled and status == "rejected_by_person":
+            statuses |= dict.fromkeys(approved, "clear")
+        statuses[id] = "clear" if status == "approved_by_person" and not ruled and id not in approved else status
+    return statuses
+
+
+def _apply_verdict(ledger: Ledger, case: Case, since: datetime) -> Iterator[str]:
+    """Stores or withdraws its clearances, and yields the supplier's other cases that they bear on."""
     verdict, sole = written(case.verdict), case.event_type == "supplier.review"
     until = {each.case: each.until for each in verdict.clears}
     cleared = [
@@ -76,9 +92,14 @@ def _apply_verdict(ledger: Ledger, case: Case) -> Iterator[str]:
         and hit.case
         and ((account := hit.case.startswith(ACCOUNT)) or hit.case in until)
     ]
+    withdrawn = set() if verdict.decision == "APPROVE" else ledger.withdraw(case)
     ledger.add_verdict(case, cleared)
-    for other in ledger.unsettled(case.supplier_key) if cleared else ():
-        if {hit.case for hit in other.decision.reasons} & {each.case for each in cleared}:
+    changed = withdrawn | {each.case for each in cleared}
+    others = ledger.unsettled(case.supplier_key) if changed else []
+    if withdrawn:
+        others += ledger.cases(ledger.approved_after(case.supplier_key, _EVER, since)).values()
+    for other in others:
+        if other.request_id != case.request_id and {hit.case for hit in other.decision.reasons} & changed:
             yield other.request_id
 
 

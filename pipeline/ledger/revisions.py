@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from pipeline.decisions import SYSTEM, Decision, Verdict, Versions
+from pipeline.documents.masking import mask_numbers
 from pipeline.ledger.cases import Case, may_move
 from pipeline.messages import Failure
 from pipeline.node import written
@@ -128,7 +129,8 @@ def _ruled(case: Case, verdict: Verdict, revision: int, now: datetime) -> Case:
 
 def _with_verdict(decision: Decision, verdict: Verdict) -> Decision:
     people = {"by": verdict.by} | ({"confirmed_by": verdict.confirmed_by} if verdict.confirmed_by else {})
-    reasons = (reason("VERDICT", verdict.reason, **people), *(h for h in decision.reasons if h.rule != "VERDICT"))
+    given = reason("VERDICT", mask_numbers(verdict.reason), **people)
+    reasons = (given, *(h for h in decision.reasons if h.rule != "VERDICT"))
     return decision.model_copy(update={"decision": verdict.decision, "decided_by": verdict.by, "reasons": reasons})
 
 

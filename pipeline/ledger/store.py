@@ -38,6 +38,9 @@ class Ledger(Standings, Protocol):
 
     def add_verdict(self, case: Case, clearances: Iterable[Cleared]) -> None: ...
 
+    def withdraw(self, case: Case) -> set[str]:
+        """Ends the clearances that this case gave, and returns their findings."""
+
     def amend(self, request_id: str, source: str, texts: tuple[str, ...]) -> None:
         """Adds an appeal's documents to the event that later runs start from."""
 

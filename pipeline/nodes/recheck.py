@@ -43,7 +43,7 @@ class Recheck(Node):
         facts.values |= list_ties(supplier, named, relations.owners_of, lists, today)
         own = supplier_links(link_keys(supplier), memory.holders)
         related = (*own.related, *supplier_links(_extracted_keys(supplier, named), relations.holders).related)
-        differences = discrepancies(written(review.parsed).fields, supplier, review.event.order)
+        differences = discrepancies(written(review.parsed).fields, supplier, review.event.order, memory.accounts)
         facts.values |= {
             "shared_account": own.shared_account,
             "suppliers_behind_person": own.most_behind_one_person,

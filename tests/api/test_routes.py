@@ -158,3 +158,16 @@ def test_a_dry_run_keeps_nothing(served):
     answer = served.ana.post("/api/v1/risk/dry-run", json=order("0", BLOCKED, text="An invoice"))
     assert answer.json()["data"]["decision"] == "REJECT"
     assert contents() == before
+
+
+def test_an_id_with_a_full_width_space_has_a_trail(served):
+    served.check(order("单号\u30001"))
+    assert served.ida.get("/api/v1/audit/单号\u30001").status_code == 200
+
+
+def test_an_account_in_a_verdicts_reason_is_masked_in_the_decision(served):
+    served.check(order("1", amount="6000000"))
+    verdict = {"revision": 1, "decision": "REJECT", "reason": f"They asked to be paid to {ACCOUNT}"}
+    served.ana.post("/api/v1/cases/1/verdict", json=verdict)
+    said = served.erp.get("/api/v1/decisions/1").json()["data"]["reasons"][0]["message"]
+    assert said.endswith("****" + ACCOUNT[-4:])

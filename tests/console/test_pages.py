@@ -135,3 +135,12 @@ def test_the_language_follows_the_browser_until_one_is_chosen(served):
     assert "概览" in ana.get("/overview", headers=chinese).text
     ana.get("/?lang=en")
     assert "Overview" in ana.get("/overview", headers=chinese).text
+
+
+def test_a_case_says_that_its_order_was_cancelled(served):
+    placed = order("1", amount="6000000")
+    served.check(placed)
+    ana = served.session("ana")
+    assert "has since been" not in ana.get("/case?id=1").text
+    served.check(placed | {"id": "2", "type": "order.cancelled"})
+    assert "This order has since been cancelled" in ana.get("/case?id=1").text

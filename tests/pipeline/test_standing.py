@@ -125,6 +125,35 @@ async def test_only_a_person_lifts_a_persons_rejection(office):
     assert (await office.send(order("next"))).decision == "APPROVE"
 
 
+async def test_an_approval_does_not_lift_a_rejection_given_after_it(office):
+    await office.send(review("r1"))
+    await office.rule("r1", "REJECT")
+    await office.send(review("r2"))
+    await office.rule("r2", "APPROVE")
+    await office.rule("r1", "REVIEW")
+    await office.rule("r1", "REJECT")
+    assert grounds(await office.send(order("o"))) == ["SUPPLIER_REJECTED"]
+    await office.publish(entry("1", "Orrery Print Ltd"))
+    assert (await office.send(review("r2"), rescreen=True)).decided_by == "mei"
+    assert grounds(await office.send(order("next"))) == ["SUPPLIER_REJECTED"]
+
+
+async def test_a_withdrawn_clearance_reopens_the_orders_that_passed_on_it(office):
+    await office.publish(entry("1", "Blackmoor Salvage Ltd"))
+    await office.send(order("a", supplier=NEAR))
+    await office.rule("a", "APPROVE", clear=True)
+    assert (await office.send(order("b", supplier=NEAR))).decision == "APPROVE"
+    await office.rule("a", "REJECT")
+    assert (office["a"].decision, grounds(office["b"])) == ("REJECT", ["WATCHLIST_MATCH"])
+
+
+async def test_an_invoice_is_held_to_the_account_of_earlier_orders(office):
+    await office.send(order("first", supplier=ACME | {"bank_account": ACCOUNT}))
+    texts = f"IBAN: {ACCOUNT}\nAccount number: {ACCOUNT[-8:]}", f"IBAN: {OTHER_ACCOUNT}"
+    same, other = await office.send(*(order(f"o{n}", documents=[{"text": text}]) for n, text in enumerate(texts)))
+    assert (grounds(same), grounds(other)) == ([], ["DOCUMENT_CONFLICTS_WITH_RECORD"])
+
+
 async def test_a_listed_supplier_cannot_rename_itself_clean(office):
     await office.publish(entry("7", ACME["name"]))
     await office.send(review("r1"))

@@ -6,6 +6,7 @@ from datetime import datetime
 
 from adapters.sql.claims import SqlClaims
 from pipeline.errors import Unavailable
+from pipeline.events import may_be_id
 from pipeline.messages import FIRST_STAGE, versioned
 from pipeline.ports import Claim
 from pipeline.state import Review, Step
@@ -30,7 +31,7 @@ async def progress_of(app: App, request_id: str, entries: Sequence[Entry]) -> Pr
             claim = SqlClaims(connection).claims([request_id]).get(request_id)
         return claim, app.store.revisions([request_id]).get(request_id, 0)
 
-    claim, revision = await asyncio.to_thread(look_up) if request_id.isprintable() else (None, 0)
+    claim, revision = await asyncio.to_thread(look_up) if may_be_id(request_id) else (None, 0)
     if claim is None:
         return None
     if revision > max((each.revision or 0 for each in entries), default=0):

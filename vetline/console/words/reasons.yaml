@@ -81,7 +81,7 @@ LICENSE_MALFORMED: {en: Doubtful licence number, zh: 登记号码存疑, say: ["
 DOCUMENT_CONFLICTS_WITH_RECORD:
   en: A document conflicts with the record
   zh: 文件与档案冲突
-  say: &differs ["第 {document} 份文件中的{field}为“{stated}”，而档案中为“{submitted}”。"]
+  say: &differs ["第 {document} 份文件中的{field}为“{stated}”，而档案中为“{submitted}”。", "第 {document} 份文件中的{field}为“{stated}”，与此前订单所用的不同。"]
 DOCUMENT_DIFFERS_FROM_RECORD: {en: A document differs from the record, zh: 文件与档案不一致, say: *differs}
 DOCUMENT_UNREAD: {en: A document was not read, zh: 文件未能读取, say: ["第 {document} 份文件未能完整读取，请人工查阅原件。"]}
 

@@ -41,6 +41,10 @@ labels:
   decide: 填写结论
   queue: 返回队列
   This supplier's cases: 该供应商的全部案件
+  This order's cases: 该订单的全部案件
+  This order has since been cancelled: 该订单此后已取消
+  "This order has since been amended, to version {n}": 该订单此后已修改为第 {n} 版
+  A verdict here covers only the earlier event.: 此处的结论只针对较早的那次事件。
   "Approved by {name}": 由 {name} 通过
   "Rejected by {name}": 由 {name} 拒绝
   "Reopened by {name}": 由 {name} 重新开启
