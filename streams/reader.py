@@ -21,6 +21,12 @@ async def partitions(connection: Connection, topic: str) -> list[TopicPartition]
     return [TopicPartition(topic, each["partition"]) for each in description["partitions"]]
 
 
+async def wait_for(connection: Connection, topic: str) -> None:
+    async with connection.open(AIOKafkaAdminClient) as admin:
+        while topic not in await admin.list_topics():
+            await asyncio.sleep(0.5)
+
+
 async def read(
     connection: Connection,
     topic: str,

@@ -9,6 +9,7 @@ import typer
 from pydantic import ValidationError
 
 from pipeline.decisions import Decision
+from pipeline.errors import Refused
 from streams import reader
 from vetline import kafka_wiring
 from vetline.reports.page import STYLES, Page
@@ -28,6 +29,13 @@ def tail(
     connection, topic = kafka_wiring.connection(settings), kafka_wiring.topics(settings).decisions
 
     async def run() -> None:
+        try:
+            await reader.partitions(connection, topic)
+        except Refused as missing:
+            if not follow:
+                raise
+            print(f"vetline: {missing}. Waiting for that", file=sys.stderr)
+            await reader.wait_for(connection, topic)
         async with aclosing(reader.read(connection, topic, follow=follow, from_end=new)) as messages:
             async for message in messages:
                 if message.value and as_json:
