@@ -108,10 +108,13 @@ def validate(data: dict[str, Any]) -> Event:
 
 def explain(error: ValidationError) -> str:
     """The first few causes with their fields, and never the values, which may be private."""
-    causes = [
-        (".".join(map(str, each["loc"])), each["msg"].removeprefix("Value error, ")) for each in error.errors()[:5]
-    ]
+    causes = [(".".join(map(str, each["loc"])), _in_json_terms(each["msg"])) for each in error.errors()[:5]]
     return "; ".join(f"{field}: {cause}" if field else cause for field, cause in causes)
+
+
+def _in_json_terms(message: str) -> str:
+    plain = message.removeprefix("Value error, ").replace(" after validation", "")
+    return plain.replace("valid tuple", "valid list").replace("Tuple should", "List should")
 
 
 _TOO_DEEP = f"the event is nested more than {MAX_DEPTH} levels deep"

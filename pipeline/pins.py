@@ -68,10 +68,18 @@ class ListSet(Frozen):
 
     @classmethod
     def of(cls, refs: Sequence[ListRef], given: Sequence[ListRef] = ()) -> Self:
-        """Sorted, so that equal sets have one hash. A `given` list replaces any with its name or its entries."""
-        taken = {ref.name for ref in given} | {ref.snapshot for ref in given}
-        kept = [ref for ref in refs if not taken & {ref.name, ref.snapshot}]
-        return cls(schema_version=1, lists=tuple(sorted([*kept, *given], key=lambda ref: ref.name)))
+        """Sorted, so that equal sets have one hash.
+
+        A `given` list replaces any with its name or its entries, and takes over its actions if the format is the same.
+        """
+        kept, added = list(refs), []
+        for new in given:
+            replaced = [ref for ref in refs if ref.name == new.name or ref.snapshot == new.snapshot]
+            replaced.sort(key=lambda ref: ref.name != new.name)
+            policy = next((ref.policy for ref in replaced if ref.format == new.format), new.policy)
+            added.append(new.model_copy(update={"policy": policy}))
+            kept = [ref for ref in kept if ref not in replaced]
+        return cls(schema_version=1, lists=tuple(sorted([*kept, *added], key=lambda ref: ref.name)))
 
 
 class Pinned:

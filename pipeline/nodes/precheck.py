@@ -14,6 +14,7 @@ from rules.engine.fields import Facts
 from rules.engine.hits import Hit
 from rules.names.keys import words_version
 from rules.party import Party
+from rules.related.countries import country_code
 from rules.values import fingerprint
 
 _LIST_FACTS = ("blacklist_name", "blacklist_identifier", "watchlist_matches")
@@ -38,8 +39,11 @@ class Precheck(Node):
         facts = facts_of(review, pinned, supplier, screening, money)
         checked = apply_rules("precheck", review, pinned, facts)
         hits = [*checked.hits, *_standing(review, supplier)]
+        if order and order.amount is None and "order.amount" not in review.event.absent:
+            hits.append(reason("AMOUNT_MISSING", "The order gives no amount, so no limit could be checked"))
         if order and order.amount is not None and money is None:
-            message = f"There is no exchange rate for {order.currency}, so no limit could be checked"
+            base = pinned.policy.base_currency
+            message = f"There is no exchange rate from {order.currency} to {base}, so no limit could be checked"
             hits.append(reason("UNKNOWN_CURRENCY", message, currency=order.currency))
         return Prechecked(
             hits=tuple(hits),
@@ -87,6 +91,8 @@ def _warnings(review: Review, pinned: Pinned, facts: Facts) -> Iterator[str]:
             yield f"MATCH_WITHOUT_RULE: no rule reads {name}, which holds: {facts.values[name][0].message}"
     if review.intake.anonymous:
         yield "PLACEHOLDER_NAME: the name is a placeholder, so the real payee was not screened"
+    if (country := facts.values["country"]) and not country_code(country):
+        yield f"UNKNOWN_COUNTRY: {country} is not a known country, so no rule on countries could hit"
     if order and order.amount is not None and not order.currency:
         yield f"CURRENCY_ASSUMED: the order names no currency, and was taken to be in {pinned.policy.base_currency}"
     if written(review.memory).orders.superseded:

@@ -12,6 +12,7 @@ BUILT_IN: dict[str, tuple[Action, str, bool]] = {
     "SUPPLIER_UNKNOWN": ("REVIEW", "HOLD", True),
     "PREVIOUSLY_REJECTED": ("REVIEW", "STANDING", True),
     "DELISTED": ("REVIEW", "BLACKLIST", True),
+    "AMOUNT_MISSING": ("REVIEW", "THRESHOLD", True),
     "UNKNOWN_CURRENCY": ("REVIEW", "THRESHOLD", True),
     "INVALID_EVENT": ("REVIEW", "FAILURE", True),
     "MODEL_FAILED": ("REVIEW", "FAILURE", False),

@@ -213,3 +213,10 @@ def test_rules_that_ignore_the_lists_are_warned_of(vetline):
     assert "asks about the lists" not in vetline("screen", ORDERS, *LIST).out
     assert "asks about the lists" in vetline("screen", ORDERS, *LIST, "--rules", rules).out
     assert "asks about the lists" in vetline("rules", "load", rules).err
+
+
+@pytest.mark.parametrize("name", ["blacklist", "other"])
+def test_a_given_list_keeps_the_actions_of_the_stored_one_that_it_replaces(vetline, name):
+    vetline("lists", "add", name, EXAMPLES / "blacklist.csv", "--action", "REVIEW")
+    decisions = [json.loads(line) for line in vetline("screen", ORDERS, *LIST, "--json").out.splitlines()]
+    assert {each["decision"] for each in decisions if each["supplier_name"] == "VEXMOOR TRADING LIMITED"} == {"REVIEW"}

@@ -95,7 +95,7 @@ def test_every_shipped_and_built_in_reason_is_put_in_chinese():
     ids = asyncio.run(app.local.screen([json.dumps(event).encode() for event in everything_that_fires()]))
     hits = [hit for decision in app.local.decisions(ids) for hit in decision.reasons]
     hits += [
-        *(reason(code, "cause") for code in ("INVALID_EVENT", "MODEL_FAILED", "HIGH_SCORE")),
+        *(reason(code, "cause") for code in ("INVALID_EVENT", "MODEL_FAILED", "HIGH_SCORE", "AMOUNT_MISSING")),
         reason("PREVIOUSLY_REJECTED", "", review="1"),
         reason("DELISTED", "", list="blacklist", entry_id="BL-2", listed_name=BLOCKED),
         reason("MODEL_SIGNAL", "Odd", kind="anomaly", confidence=0.87),

@@ -91,6 +91,17 @@ async def test_the_rate_used_is_on_record_and_an_unknown_currency_is_review(offi
     assert (unknown.decision, grounds(unknown)) == ("REVIEW", ["UNKNOWN_CURRENCY"])
 
 
+async def test_an_order_without_an_amount_goes_to_a_person_unless_its_source_has_none(office):
+    misnamed = order("a") | {"order": {"id": "PO-a", "total": "99000000"}}
+    assert grounds(await office.send(misnamed)) == ["AMOUNT_MISSING"]
+    assert grounds(await office.send(misnamed | {"id": "b", "absent": ["order.amount"]})) == []
+
+
+async def test_an_unknown_country_is_warned_of(office):
+    decision = await office.send(order("a", supplier={"name": "Tarnwell Fasteners Ltd", "country": "Kuba"}))
+    assert any(warning.startswith("UNKNOWN_COUNTRY: Kuba") for warning in decision.warnings)
+
+
 @pytest.mark.parametrize(
     ("amount", "answer"), [("5000000.00", "APPROVE"), ("5000000.01", "REVIEW"), ("-9000000", "APPROVE")]
 )

@@ -85,7 +85,7 @@ def _warnings(files: Sequence[Decided]) -> Iterator[str]:
         yield from (f"{each.file.path.name}: {warning}" for warning in each.file.warnings)
     found: Counter[str] = Counter()
     for each in files:
-        said = (NOT_RUN, "CURRENCY_ASSUMED") if each.file.sheet else (NOT_RUN,)  # with the file
+        said = (NOT_RUN, "CURRENCY_ASSUMED", "UNKNOWN_COUNTRY") if each.file.sheet else (NOT_RUN,)  # with the file
         found.update(text for _, decision in each.decisions for text in decision.warnings if not text.startswith(said))
     every = sum(len(each.decisions) for each in files)
     for text, rows in found.most_common():

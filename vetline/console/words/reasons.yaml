@@ -73,6 +73,7 @@ LARGE_ORDER_NEW_SUPPLIER:
   en: Large order to a new company
   zh: 新成立企业的大额订单
   say: ["供应商成立仅 {supplier_age_days} 天，订单金额已达 {invoice_amount} {base_currency}。"]
+AMOUNT_MISSING: {en: No amount, zh: 缺少金额, say: ["订单未注明金额，无法核对金额限额。"]}
 UNKNOWN_CURRENCY: {en: Unknown currency, zh: 未知币种, say: ["没有 {currency} 的汇率，无法核对金额限额。"]}
 
 LICENSE_MISSING: {en: Licence missing, zh: 缺少营业执照号, say: ["中国企业必须提供统一社会信用代码。"]}

@@ -166,6 +166,7 @@ sentences:
   "{} is {} days old": 名单 {0} 已有 {1} 天未更新
   "for lack of data: {}": 因缺少数据而未运行的规则：{0}
   the name is a placeholder, so the real payee was not screened: 名称是占位符，实际收款方未经筛查
+  "{} is not a known country, so no rule on countries could hit": 无法识别国家或地区“{0}”，相关规则未能生效
   "the order names no currency, and was taken to be in {}": 订单未注明币种，已按 {0} 处理
   a later version of this order, or its cancellation, has been screened: 此订单的更新版本或取消事件已被筛查
   the embedding model failed, so similar cases were found by keyword: 向量模型调用失败，相似案件改按关键词检索
