@@ -133,7 +133,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             auto_offset_reset=subscription.start,
             isolation_level="read_committed",
             fetch_min_bytes=2**16 if subscription.gather_ms else 1,
-            fetch_max_wait_ms=subscription.gather_ms or 100,  # also the wait of a partition that misses a fetch
+            fetch_max_wait_ms=subscription.gather_ms or 250,  # also the wait of a partition that misses a fetch
             max_partition_fetch_bytes=256 * 2**10,  # a larger message still arrives, alone
             fetch_max_bytes=BATCH_BYTES,
             session_timeout_ms=int(subscription.session_seconds * 1000),

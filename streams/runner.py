@@ -22,6 +22,7 @@ from streams.progress import Progress
 from streams.topics import MAX_MESSAGE_BYTES, Topics
 
 LAG_SECONDS = 5
+LONGEST_REST = 0.15
 
 log = logging.getLogger(__name__)
 
@@ -42,6 +43,7 @@ class Stage:
     # For a message that raises alone: its request id, and what to send beside its dead letter.
     on_failure: Callable[[Incoming, str], tuple[str, Sequence[Outgoing]]] = lambda message, cause: ("", ())
     after_sending: Callable[[Sequence[Outgoing]], Awaitable[Sequence[Outgoing]]] = _nothing_more
+    rest: float = 0  # after a batch, the next one gathers for this many times as long as that one took
 
 
 class Runner:
@@ -105,7 +107,10 @@ class Runner:
                 messages += self._fetched.popleft().messages
             if not self._fetched:
                 self._more.clear()
+            started = time.monotonic()
             await self._work(messages, progress)
+            if self.stage.rest and sum(len(each.messages) for each in self._fetched) < BATCH_MESSAGES / 2:
+                await asyncio.sleep(min(self.stage.rest * (time.monotonic() - started), LONGEST_REST))
 
     async def _work(self, messages: Sequence[Incoming], progress: Progress) -> None:
         with progress.working(), suppress(Abandoned):

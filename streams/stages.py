@@ -20,7 +20,10 @@ from streams.runner import Stage
 from streams.topics import Topics
 
 SINK = "sink"
-GATHER_MS = 50  # at the door, where batches form, and at the sink, which nobody waits for
+# Batches form at the door. It rests while one passes through, or every stage would be busy at once with a small
+# batch, and an event would wait at each of them for all the others.
+DOOR_GATHER_MS, DOOR_REST = 25, 5
+SINK_GATHER_MS = 500  # nobody waits for the sink
 OUTBOX_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
@@ -37,12 +40,11 @@ class KafkaStages:
         subscribe = partial(Subscription, self._topics.group(name), session_seconds=session_seconds)
         own, slow = self._topics.stage(name), name in NODES and NODES[name].slow
         if name == SINK:
-            return Stage(name, subscribe([self._topics.audit], gather_ms=4 * GATHER_MS), self._archive)
+            return Stage(name, subscribe([self._topics.audit], gather_ms=SINK_GATHER_MS), self._archive)
+        work = partial(self._handle, name), slow, partial(self._failed, name), self._newer
         if name == FIRST_STAGE:
-            subscription = subscribe([*self._inputs, own], gather_ms=GATHER_MS)
-        else:
-            subscription = subscribe([own], max_messages=in_flight) if slow else subscribe([own])
-        return Stage(name, subscription, partial(self._handle, name), slow, partial(self._failed, name), self._newer)
+            return Stage(name, subscribe([*self._inputs, own], gather_ms=DOOR_GATHER_MS), *work, rest=DOOR_REST)
+        return Stage(name, subscribe([own], max_messages=in_flight) if slow else subscribe([own]), *work)
 
     async def relay(self, producer: Producer, stop: asyncio.Event) -> None:
         """Rows go only once the broker has them. Several relays may send a row twice, which changes nothing."""

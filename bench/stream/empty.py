@@ -12,7 +12,7 @@ from streams.messages import Incoming, Outgoing
 from streams.metrics import Metrics
 from streams.producer import Producer
 from streams.runner import Runner, Stage
-from streams.stages import GATHER_MS, SINK
+from streams.stages import DOOR_GATHER_MS, SINK, SINK_GATHER_MS
 from vetline import kafka_wiring
 from vetline.collector import collect_seldom
 from vetline.settings import Settings
@@ -30,7 +30,7 @@ async def main() -> None:
     targets = [*([topic] for topic in sources[1:-1]), [topics.audit, topics.decisions], []]
     producer, metrics, runners = Producer(connection, patience=None), Metrics(CollectorRegistry()), []
     for name, source, onward in zip([*names, SINK], sources, targets, strict=True):
-        gather = GATHER_MS if name in (names[0], SINK) else 0
+        gather = {names[0]: DOOR_GATHER_MS, SINK: SINK_GATHER_MS}.get(name, 0)
         stage = Stage(name, Subscription(topics.group(name), [source], gather_ms=gather), partial(forward, onward))
         runners.append(Runner(stage, connection, topics, producer, metrics))
     await asyncio.gather(*(runner.run(asyncio.Event()) for runner in runners))
