@@ -17,11 +17,13 @@ _BARE = (
     r"(?P<bare>(?<![A-Za-z\d])[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3}\b)?"  # IBAN
     r"|\d{12,}[Xx]?|(?<!\d)\d{4,6}(?:[ \-]\d{4,8}){2,7}(?:[ \-]\d{1,3}[Xx]?\b)?|(?<!\d)\d{3}-\d\d-\d{4}(?!\d))"
 )
+# The look-ahead names every character that can begin a match, so that Chinese prose is passed over quickly.
+_NUMBERS = re.compile(rf"(?=(?i:[账帐卡身证护a-z\d+]))(?:{_LABELLED}|{_PUBLIC}|{_BARE})")
 
 
 def mask_numbers(text: str, *known: str) -> str:
     """`known` are numbers to hide wherever they stand, however short and however spaced."""
-    text = re.sub(f"{_LABELLED}|{_PUBLIC}|{_BARE}", _hide_match, text)
+    text = _NUMBERS.sub(_hide_match, text)
     for number in known:
         if len(characters := re.findall(r"[A-Za-z\d]", number)) >= 6:
             text = re.sub(r"[ \-]?".join(characters), lambda found: _hide(found[0]), text)
