@@ -52,8 +52,10 @@ class LazyCommands(TyperGroup):
         return name, command, rest
 
 
-# Typer's own tracebacks print local variables, which hold keys and documents.
-app = typer.Typer(cls=LazyCommands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Typer's own tracebacks print local variables, which hold keys and documents. Its boxed help doubles the start-up.
+app = typer.Typer(
+    cls=LazyCommands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+)
 
 
 @app.callback()
