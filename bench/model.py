@@ -1,4 +1,4 @@
-"""Measures one analyze worker against a scripted 1.3 s model. Run `python -m bench.model`; see docs/model.md."""
+"""Measures one analyze worker against a scripted model. Run `python -m bench.model`; see docs/model.md."""
 
 import argparse
 import asyncio
@@ -19,7 +19,7 @@ from tests.support.kafka import until
 from tests.support.scripted_model import ScriptedModel, fact, findings
 from tests.support.servers import kafka_server, redis_server
 
-DELAY, SLOTS = 1.3, 200
+SLOTS = 200
 INVOICE = "销售方：{name}\n地址：苏州市青禾路8号\n价税合计：100.00元\n" + "货物已按合同约定交付并验收合格。\n" * 40
 
 
@@ -44,7 +44,7 @@ async def plain_orders(cluster: Cluster, label: str, seconds: float) -> dict[str
     return sent
 
 
-async def measure(cluster: Cluster, model: ScriptedModel, reviews: int) -> None:
+async def measure(cluster: Cluster, model: ScriptedModel, reviews: int, delay: float) -> None:
     analyze = await cluster.spawn("analyze").ready()
     await cluster.spawn(*(stage for stage in all_stages() if stage != "analyze")).ready()
     await cluster.send([with_document(reviews)])
@@ -56,7 +56,7 @@ async def measure(cluster: Cluster, model: ScriptedModel, reviews: int) -> None:
     await cluster.send(map(with_document, range(reviews)))
     await cluster.send([order("marker")])
     await cluster.decided("marker")  # the burst has passed the fast stages, and waits for the model alone
-    left = (2 * reviews - len(model.requests)) * DELAY / SLOTS
+    left = (2 * reviews - len(model.requests)) * delay / SLOTS
     busy = await plain_orders(cluster, "busy", left * 0.8)
     await until(lambda: len(model.requests) >= 2 * reviews, 600)
     decided = await cluster.decided(*busy, *(f"read-{number}" for number in range(reviews)))
@@ -65,9 +65,9 @@ async def measure(cluster: Cluster, model: ScriptedModel, reviews: int) -> None:
         return median(datetime.fromisoformat(decided[id][0]["decided_at"]).timestamp() - at for id, at in sent.items())
 
     read = sum(decided[f"read-{number}"][-1]["model"] == "ok" for number in range(reviews))
-    rate = len(model.requests) / (model.requests[-1].time + DELAY - model.requests[0].time)
+    rate = len(model.requests) / (model.requests[-1].time + delay - model.requests[0].time)
     print(f"{read} of {reviews} reviews read, in {len(model.requests)} calls, at most {model.most_in_flight} in flight")
-    print(f"{rate:.0f} calls a second: {rate * DELAY / SLOTS:.0%} of the ideal {SLOTS / DELAY:.0f}")
+    print(f"{rate:.0f} calls a second: {rate * delay / SLOTS:.0%} of the ideal {SLOTS / delay:.0f}")
     print(f"the worker used {(cpu_seconds(analyze) - cpu_before) / reviews * 1000:.1f} ms of CPU a review")
     before, during = latency(idle), latency(busy)
     print(f"orders without documents: median {before:.3f} s idle, {during:.3f} s meanwhile ({during / before:.2f}x)")
@@ -76,12 +76,13 @@ async def measure(cluster: Cluster, model: ScriptedModel, reviews: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reviews", type=int, default=3000, help="each makes two calls")
-    reviews = parser.parse_args().reviews
+    parser.add_argument("--delay", type=float, default=1.3, help="the seconds that the model takes")
+    given = parser.parse_args()
     with (
         tempfile.TemporaryDirectory() as home,
         kafka_server() as kafka,
         redis_server() as redis,
-        ScriptedModel(DELAY) as model,
+        ScriptedModel(given.delay) as model,
         pytest.MonkeyPatch.context() as environment,
     ):
         for name in [name for name in os.environ if name.startswith("VETLINE_")]:
@@ -90,7 +91,7 @@ def main() -> None:
         model.answers["extract"] = findings(fact("地址：苏州市青禾路8号", "苏州市青禾路8号"))
         with closing(Cluster(environment, Path(home), kafka, redis)) as cluster:
             cluster.set(home=home, model_url=model.url, model_name="scripted", takeover_seconds=30)
-            asyncio.run(measure(cluster, model, reviews))
+            asyncio.run(measure(cluster, model, given.reviews, given.delay))
 
 
 if __name__ == "__main__":

@@ -38,6 +38,14 @@ async def warm_worker(rig: Rig) -> Workload:
     return workload
 
 
+async def warm_stages(rig: Rig) -> Workload:
+    for name in (*stage_names(), SINK):
+        rig.start(name, *WORKER, name)
+    workload = Workload()
+    await rig.measure(workload.orders(WARM_UP))
+    return workload
+
+
 async def throughput(deploy: Deploy) -> AsyncIterator[Figure]:
     async with deploy() as rig:
         cost = await rig.measure((await warm_worker(rig)).orders(EVENTS))
@@ -59,23 +67,20 @@ async def throughput(deploy: Deploy) -> AsyncIterator[Figure]:
 
 async def stages(deploy: Deploy) -> AsyncIterator[Figure]:
     async with deploy() as rig:
-        for name in (*stage_names(), SINK):
-            rig.start(name, *WORKER, name)
-        workload = Workload()
-        await rig.measure(workload.orders(WARM_UP))
-        cost = await rig.measure(workload.orders(EVENTS))
+        cost = await rig.measure((await warm_stages(rig)).orders(EVENTS))
     each = ", ".join(f"{name} {seconds * 1e6:.0f}" for name, seconds in cost.cpu.items())
     yield Figure(f"a process a stage: {1 / cost.total:,.0f} reviews a CPU second; in µs, {each}")
 
 
 async def latency(deploy: Deploy) -> AsyncIterator[Figure]:
-    async with deploy() as rig:
-        workload = await warm_worker(rig)
-        for rate, seconds in ((2, 15), (100, 60)):
-            taken = await rig.latencies(list(workload.orders(rate * seconds)), rate)
-            p99 = taken[len(taken) * 99 // 100]
-            words = f"at {rate} events a second: median {median(taken) * 1000:.0f} ms, p99 {p99 * 1000:.0f} ms"
-            yield Figure(words, p99 < 0.25 if rate == 100 else None)
+    for layout, warm in (("one worker", warm_worker), ("a process a stage", warm_stages)):
+        async with deploy() as rig:
+            workload = await warm(rig)
+            for rate, seconds in ((2, 15), (30, 20), (100, 60)):
+                taken = await rig.latencies(list(workload.orders(rate * seconds)), rate)
+                p99 = taken[len(taken) * 99 // 100]
+                words = f"{layout}, {rate} a second: median {median(taken) * 1000:.0f} ms, p99 {p99 * 1000:.0f} ms"
+                yield Figure(words, p99 < 0.25 if rate == 100 else None)
 
 
 async def memory(deploy: Deploy) -> AsyncIterator[Figure]:
