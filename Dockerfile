@@ -15,6 +15,8 @@ FROM python:3.11-slim-bookworm
 RUN useradd --uid 10001 --create-home --home-dir /data vetline
 COPY --from=build /opt/vetline /opt/vetline
 ENV PATH=/opt/vetline/bin:$PATH VETLINE_HOME=/data PYTHONUNBUFFERED=1
+# Or glibc keeps freed memory for each of a worker's threads.
+ENV MALLOC_ARENA_MAX=2
 USER 10001
 WORKDIR /data
 ENTRYPOINT ["vetline"]
