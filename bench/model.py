@@ -44,7 +44,8 @@ async def plain_orders(cluster: Cluster, label: str, seconds: float) -> dict[str
     return sent
 
 
-async def measure(cluster: Cluster, model: ScriptedModel, reviews: int, delay: float) -> None:
+async def measure(cluster: Cluster, model: ScriptedModel, reviews: int) -> None:
+    delay = model.delay
     analyze = await cluster.spawn("analyze").ready()
     await cluster.spawn(*(stage for stage in all_stages() if stage != "analyze")).ready()
     await cluster.send([with_document(reviews)])
@@ -91,7 +92,7 @@ def main() -> None:
         model.answers["extract"] = findings(fact("地址：苏州市青禾路8号", "苏州市青禾路8号"))
         with closing(Cluster(environment, Path(home), kafka, redis)) as cluster:
             cluster.set(home=home, model_url=model.url, model_name="scripted", takeover_seconds=30)
-            asyncio.run(measure(cluster, model, given.reviews, given.delay))
+            asyncio.run(measure(cluster, model, given.reviews))
 
 
 if __name__ == "__main__":

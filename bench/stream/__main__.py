@@ -24,6 +24,9 @@ from streams.stages import SINK
 EVENTS, WARM_UP = 20_000, 3000
 FLAT = 1.3  # the most that a figure called flat may grow
 Deploy = Callable[[], AbstractAsyncContextManager[Rig]]
+Layout = dict[str, list[str]]  # each process's stages; none means all
+ONE_WORKER: Layout = {"worker": []}
+APART: Layout = {name: [name] for name in (*stage_names(), SINK)}
 
 
 class Figure(NamedTuple):
@@ -31,16 +34,9 @@ class Figure(NamedTuple):
     met: bool | None = None  # None: it has no target
 
 
-async def warm_worker(rig: Rig) -> Workload:
-    rig.start("worker", *WORKER)
-    workload = Workload()
-    await rig.measure(workload.orders(WARM_UP))
-    return workload
-
-
-async def warm_stages(rig: Rig) -> Workload:
-    for name in (*stage_names(), SINK):
-        rig.start(name, *WORKER, name)
+async def warm(rig: Rig, layout: Layout = ONE_WORKER) -> Workload:
+    for name, arguments in layout.items():
+        rig.start(name, *WORKER, *arguments)
     workload = Workload()
     await rig.measure(workload.orders(WARM_UP))
     return workload
@@ -48,7 +44,7 @@ async def warm_stages(rig: Rig) -> Workload:
 
 async def throughput(deploy: Deploy) -> AsyncIterator[Figure]:
     async with deploy() as rig:
-        cost = await rig.measure((await warm_worker(rig)).orders(EVENTS))
+        cost = await rig.measure((await warm(rig)).orders(EVENTS))
         states = [(r.key, r.value) async for r in reader.read(rig.connection, rig.topics.stage("recheck"))]
     yield Figure(
         f"vetline, one worker: {1 / cost.total:,.0f} reviews a CPU second, {EVENTS / cost.seconds:,.0f} a second"
@@ -67,25 +63,25 @@ async def throughput(deploy: Deploy) -> AsyncIterator[Figure]:
 
 async def stages(deploy: Deploy) -> AsyncIterator[Figure]:
     async with deploy() as rig:
-        cost = await rig.measure((await warm_stages(rig)).orders(EVENTS))
+        cost = await rig.measure((await warm(rig, APART)).orders(EVENTS))
     each = ", ".join(f"{name} {seconds * 1e6:.0f}" for name, seconds in cost.cpu.items())
     yield Figure(f"a process a stage: {1 / cost.total:,.0f} reviews a CPU second; in µs, {each}")
 
 
 async def latency(deploy: Deploy) -> AsyncIterator[Figure]:
-    for layout, warm in (("one worker", warm_worker), ("a process a stage", warm_stages)):
+    for name, layout in (("one worker", ONE_WORKER), ("a process a stage", APART)):
         async with deploy() as rig:
-            workload = await warm(rig)
+            workload = await warm(rig, layout)
             for rate, seconds in ((2, 15), (30, 20), (100, 60)):
                 taken = await rig.latencies(list(workload.orders(rate * seconds)), rate)
                 p99 = taken[len(taken) * 99 // 100]
-                words = f"{layout}, {rate} a second: median {median(taken) * 1000:.0f} ms, p99 {p99 * 1000:.0f} ms"
+                words = f"{name}, {rate} a second: median {median(taken) * 1000:.0f} ms, p99 {p99 * 1000:.0f} ms"
                 yield Figure(words, p99 < 0.25 if rate == 100 else None)
 
 
 async def memory(deploy: Deploy) -> AsyncIterator[Figure]:
     async with deploy() as rig:
-        workload = await warm_worker(rig)
+        workload = await warm(rig)
         small, large = [(await rig.measure(workload.orders(many))).megabytes for many in (EVENTS, 10 * EVENTS)]
     words = f"peak memory: {small:.0f} MB with a backlog of {EVENTS:,}, {large:.0f} MB with ten times that"
     yield Figure(words, large < min(500, FLAT * small))
@@ -93,7 +89,7 @@ async def memory(deploy: Deploy) -> AsyncIterator[Figure]:
 
 async def suppliers(deploy: Deploy) -> AsyncIterator[Figure]:
     async with deploy() as rig:
-        workload, costs = await warm_worker(rig), []
+        workload, costs = await warm(rig), []
         for more in (9000, 88_000):  # with those that the other runs add, about 10,000 and 100,000
             await rig.measure(workload.orders(more, new=1))
             costs.append((await rig.measure(workload.orders(EVENTS // 2))).total)
@@ -104,7 +100,7 @@ async def suppliers(deploy: Deploy) -> AsyncIterator[Figure]:
 
 async def hot_supplier(deploy: Deploy) -> AsyncIterator[Figure]:
     async with deploy() as rig:
-        workload = await warm_worker(rig)
+        workload = await warm(rig)
         first, _, last = [(await rig.measure(workload.orders(n, hot=0.5))).total for n in (10_000, 80_000, 10_000)]
     words = (
         f"one supplier with half the orders: {first * 1000:.2f} ms a review, {last / first:.2f} times that after 90,000"
